@@ -1,0 +1,1 @@
+"""Bridging anaphora resolution for whole documents, with Markov logic."""

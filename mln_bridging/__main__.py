@@ -1,0 +1,4 @@
+from mln_bridging.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import logging
+import sys
+
+import typer
+
+from mln_bridging.cli.console import MessageHandler, say, stderr
+from mln_bridging.errors import BridgingError
+from mln_bridging.progress import showing_progress
+
+app = typer.Typer(
+    help="Resolve bridging anaphora for whole documents with Markov logic.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log = logging.getLogger("mln_bridging")
+    log.handlers = [MessageHandler()]
+    log.setLevel(logging.INFO)
+    try:
+        with showing_progress(stderr):
+            app(arguments, prog_name="mln-bridging")
+    except BridgingError as error:
+        say(f"error: {error}", stderr)
+        sys.exit(2)

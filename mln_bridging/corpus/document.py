@@ -1,0 +1,124 @@
+"""The document model. Every reader produces it, and nothing else knows a file format.
+
+A `Document` holds only what a resolver may see. The answers are in the `AnnotatedDocument` around
+it, so code that is given a `Document` cannot reach them.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+NO_HEAD = -1
+
+
+class Layer(StrEnum):
+    """Annotation that a corpus may lack."""
+
+    WORDS = "words"
+    TREES = "trees"
+    TYPES = "types"
+
+
+class Word(NamedTuple):
+    """A word in Universal Dependencies terms. Unknown fields are empty.
+
+    `head` is a position in the document, or `NO_HEAD` for a root or a word without a tree.
+    """
+
+    form: str
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: int = NO_HEAD
+    deprel: str = ""
+
+
+class Mention(NamedTuple):
+    """A referring expression. Positions count the document's words from 0, both ends included."""
+
+    start: int
+    end: int
+    head: int
+    entity: int
+    parts: tuple[tuple[int, int], ...] = ()
+    """The pieces of a discontinuous mention; empty for any other."""
+
+
+class Entity(NamedTuple):
+    """A coreference chain: indices into `Document.mentions`, in text order."""
+
+    mentions: tuple[int, ...]
+    type: str = ""
+    """One of GUM's ten types, such as `person` or `place`; empty if unknown."""
+    name_type: str = ""
+    """The OntoNotes name type, such as `GPE` or `NORP`, if the corpus has one."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text with its mentions, and which of them are bridging anaphors.
+
+    Mentions are ordered by start, the longer first. Entities are ordered by first mention.
+    """
+
+    name: str
+    words: tuple[Word, ...]
+    sentence_starts: tuple[int, ...]
+    mentions: tuple[Mention, ...]
+    entities: tuple[Entity, ...]
+    anaphors: tuple[int, ...] = ()
+    """Indices into `mentions`, ascending."""
+    title: str = ""
+    genre: str = ""
+    layers: frozenset[Layer] = frozenset(Layer)
+
+    @cached_property
+    def sentence_of(self) -> tuple[int, ...]:
+        """The number of each word's sentence."""
+        ends = (*self.sentence_starts[1:], len(self.words))
+        spans = zip(self.sentence_starts, ends, strict=False)
+        return tuple(n for n, (start, end) in enumerate(spans) for _ in range(start, end))
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        """The positions of each word's dependents."""
+        dependents: list[list[int]] = [[] for _ in self.words]
+        for position, word in enumerate(self.words):
+            if word.head != NO_HEAD:
+                dependents[word.head].append(position)
+        return tuple(map(tuple, dependents))
+
+    def text(self, start: int, end: int) -> str:
+        return " ".join(word.form for word in self.words[start : end + 1])
+
+
+class Link(NamedTuple):
+    """A bridging link from an anaphor (a mention's index) to an antecedent (an entity's index)."""
+
+    anaphor: int
+    antecedent: int | None
+    """None if the antecedent is no mention, such as a verb or a clause."""
+    relation: str = ""
+    span: tuple[int, int] | None = None
+    """The words that were meant, where that is known."""
+
+
+@dataclass(frozen=True)
+class AnnotatedDocument:
+    """A document with its bridging links."""
+
+    document: Document
+    links: tuple[Link, ...]
+    source: object = field(default=None, compare=False, repr=False)
+    """What a writer needs to give back the rest of the file unchanged."""
+
+    @cached_property
+    def antecedents(self) -> dict[int, frozenset[int]]:
+        """The right entities for each anaphor; none if its antecedents are not mentions."""
+        found: dict[int, set[int]] = {anaphor: set() for anaphor in self.document.anaphors}
+        for link in self.links:
+            if link.antecedent is not None:
+                found[link.anaphor].add(link.antecedent)
+        return {anaphor: frozenset(entities) for anaphor, entities in found.items()}

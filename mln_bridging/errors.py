@@ -1,0 +1,84 @@
+"""Mistakes that a user can mend. The command line prints them and exits with status 2."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a mistake is. Lines and columns count from 1; `text` is the line itself."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+    text: str | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
+    def excerpt(self, width: int = 100) -> list[str]:
+        """The stretch of the line around the mistake, with a caret under its column."""
+        if not self.text:
+            return []
+        offset = (self.column or 1) - 1
+        start = max(0, offset - width + 20)
+        shown = "    " + self.text[start : start + width].replace("\t", " ")
+        return [shown, "    " + " " * (offset - start) + "^"] if self.column else [shown]
+
+
+class BridgingError(Exception):
+    """The root of every error that is the input's fault: a cause, a remedy and often a place."""
+
+    def __init__(self, cause: str, remedy: str = "", place: Place | None = None) -> None:
+        super().__init__(cause, remedy, place)
+        self.cause, self.remedy, self.place = cause, remedy, place
+
+    def __str__(self) -> str:
+        lines = (
+            [f"{self.place}: {self.cause}", *self.place.excerpt()] if self.place else [self.cause]
+        )
+        return "\n".join([*lines, self.remedy] if self.remedy else lines)
+
+
+class CorpusError(BridgingError):
+    """A corpus cannot be found, read or used for the job."""
+
+
+class LogicError(BridgingError):
+    """A formula or evidence file is malformed, ill-typed, too large or contradictory."""
+
+
+class SettingError(BridgingError):
+    """A setting, a model or something that either needs is unknown, invalid or missing."""
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A remedy for an unknown name.
+
+    >>> suggest("mnl2", ["mln2", "recency"])
+    'Did you mean mln2?'
+    >>> suggest("best", ["mln2", "recency"])
+    'Choose from: mln2, recency.'
+    """
+    known = sorted(choices)
+    if near := difflib.get_close_matches(name[:100], known, n=1):
+        return f"Did you mean {near[0]}?"
+    return f"Choose from: {', '.join(known[:30])}{', ...' if len(known) > 30 else '.'}"
+
+
+@contextmanager
+def accessing(
+    path: str | os.PathLike[str], error: type[BridgingError] = BridgingError
+) -> Iterator[None]:
+    """Report a failure to open, decode or write `path` as the user's mistake."""
+    try:
+        yield
+    except UnicodeDecodeError as fault:
+        place = Place(str(path), fault.object.count(b"\n", 0, fault.start) + 1)
+        raise error("the file is not UTF-8 text", "Save it as UTF-8.", place) from fault
+    except OSError as fault:
+        cause = (fault.strerror or str(fault)).lower()
+        raise error(cause, "Check the path and its permissions.", Place(str(path))) from fault
