@@ -1,0 +1,48 @@
+"""The preposition and verb patterns in text without trees, found by a shallow chunker."""
+
+import re
+from collections.abc import Iterator
+
+from mln_bridging.knowledge.counts.names import Gazetteer
+from mln_bridging.knowledge.counts.patterns import (
+    OBJECT,
+    PREPOSITION_SPELLINGS,
+    SUBJECT,
+    Match,
+    name_key,
+)
+from mln_bridging.knowledge.counts.tokens import Tagged
+
+# Expressions over the classes of `lexicon`. Every repetition is bounded, so time stays linear.
+_PHRASE = r"D{0,2}(?:R?A[,&O]?(?=R?A)|R?A|[9Y]|[NC]S?){0,8}([NC]|Y(?![NCA]))"
+_PREPOSITION = re.compile(rf"[NC](?=[PFT]{_PHRASE})")
+_OBJECT = re.compile(rf"[VGE](?={_PHRASE})")
+_SUBJECT = re.compile(r"[NC](?=W?[XR]{0,3}(?:([VE])(?!(?<=E)P)|BR?(G)|BR?(E)))")
+_PASSIVE_GROUP = 3
+_LONGEST_NAME = 6
+
+
+def chunk_matches(text: Tagged, gazetteer: Gazetteer) -> Iterator[Match]:
+    tokens, entries, tags = text
+
+    def head(at: int) -> str:
+        if tags[at] == "N":
+            return entries[at].noun
+        if tags[at] == "Y":
+            return name_key("date")
+        start = at
+        while start > max(0, at - _LONGEST_NAME) and tags[start - 1] == "C":
+            start -= 1
+        return name_key(gazetteer.kind(tokens[start : at + 1]))
+
+    for found in _PREPOSITION.finditer(tags):
+        at = found.start()
+        if preposition := PREPOSITION_SPELLINGS.get(tokens[at + 1].lower()):
+            yield at, (preposition, entries[at].noun, head(found.start(1)))
+    for found in _OBJECT.finditer(tags):
+        at = found.start()
+        yield at, (OBJECT, entries[at].verb, head(found.start(1)))
+    for found in _SUBJECT.finditer(tags):
+        at, group = found.start(), found.lastindex or 0
+        pattern = OBJECT if group == _PASSIVE_GROUP else SUBJECT
+        yield at, (pattern, entries[found.start(group)].verb, head(at))

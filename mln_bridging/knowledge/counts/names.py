@@ -1,0 +1,99 @@
+"""The kind of a proper name: from annotation, else from WordNet's names and from cue words."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from mln_bridging.knowledge.morphology import read_database
+
+_BY_NAME_TYPE = {
+    "PERSON": "person",
+    "ORG": "organization",
+    "GPE": "gpe",
+    "LOC": "location",
+    "FAC": "location",
+    "DATE": "date",
+    "TIME": "date",
+}
+_BY_ENTITY_TYPE = {"person": "person", "organization": "organization", "time": "date"}
+_BY_LEXICOGRAPHER_FILE = {
+    "14": "organization",
+    "15": "location",
+    "17": "location",
+    "18": "person",
+    "28": "date",
+}
+_GOVERNED = {"administrative_district", "municipality", "capital", "country", "territory"}
+_TITLES = """mr mrs ms miss dr prof professor sir dame lord lady president senator sen gov governor
+    king queen prince princess pope rev gen general captain judge"""
+_LAST_WORDS = {
+    "organization": """inc corp co ltd llc plc ag gmbh company corporation group bank university
+        college school institute association society party council committee commission agency
+        department ministry union church club army navy court congress foundation airlines""",
+    "gpe": "city county republic kingdom province state states district",
+    "location": """river lake sea ocean bay island islands mountain mountains valley desert coast
+        street road avenue square park bridge airport station hall palace tower""",
+}
+_BY_TITLE = dict.fromkeys(_TITLES.split(), "person")
+_BY_CUE = {word: kind for kind, words in _LAST_WORDS.items() for word in words.split()}
+
+
+class Gazetteer:
+    def __init__(self, wordnet: Path) -> None:
+        synsets = {line[:8]: line for line in read_database(wordnet, "data.noun")}
+        self._kinds: dict[str, str] = {}
+        self._common: set[str] = set()
+        for line in read_database(wordnet, "index.noun"):
+            fields = line.split()
+            lemma, senses = fields[0], fields[-int(fields[2]) :]
+            # A synset spells a name with its capitals, and a common noun as the index does.
+            named = [sense for sense in senses if f" {lemma} " not in _lemmas(synsets[sense])]
+            if named:
+                self._kinds[lemma] = _kind_of_synset(named[0], synsets)
+                if senses[0] != named[0]:
+                    self._common.add(lemma)
+
+    def is_mostly_name(self, word: str) -> bool:
+        """Whether a lower-case word's first sense is a name, as for "china" but not "bush"."""
+        return word in self._kinds and word not in self._common
+
+    def kind(self, name: Sequence[str], entity_type: str = "", name_type: str = "") -> str:
+        """The kind for `name_key`, from a name's words and whatever types a corpus gives it."""
+        if name_type:
+            return _BY_NAME_TYPE.get(name_type, "other")
+        if entity_type == "place":
+            return "location" if self._guess(name) == "location" else "gpe"
+        if entity_type:
+            return _BY_ENTITY_TYPE.get(entity_type, "other")
+        return self._guess(name)
+
+    def _guess(self, name: Sequence[str]) -> str:
+        words = [word.lower() for word in name]
+        if listed := self._kinds.get("_".join(words)):
+            return listed
+        first, last = words[0].rstrip("."), words[-1].rstrip(".")
+        if cued := _BY_CUE.get(last) or _BY_TITLE.get(first):
+            return cued
+        return self._kinds.get(last) or (
+            "person" if self._kinds.get(first) == "person" else "other"
+        )
+
+
+def _lemmas(synset: str) -> str:
+    return synset[: synset.index(" | ")]
+
+
+def _kind_of_synset(offset: str, synsets: dict[str, str]) -> str:
+    kind = _BY_LEXICOGRAPHER_FILE.get(synsets[offset][9:11], "other")
+    waiting = [offset] if kind == "location" else []
+    while waiting:
+        fields = _lemmas(synsets[waiting.pop()]).split()
+        if fields[4] in _GOVERNED:
+            return "gpe"
+        waiting += [fields[at + 1] for at, field in enumerate(fields) if field in ("@", "@i")]
+    return kind
+
+
+@cache
+def open_gazetteer(wordnet: Path) -> Gazetteer:
+    return Gazetteer(wordnet)

@@ -1,0 +1,59 @@
+"""The patterns that are counted, and the interface through which features read the counts."""
+
+from typing import Protocol
+
+PREPOSITIONS = (
+    *("of", "in", "on", "at", "for", "to", "from", "with", "by", "about", "against", "among"),
+    *("between", "over", "under", "into", "through", "during", "after", "before", "around"),
+    *("across", "within", "near", "behind", "along", "toward"),
+)
+"""Each is a pattern: a noun, the preposition, and the head of the noun phrase after it."""
+PREPOSITION_SPELLINGS = {word: word for word in PREPOSITIONS} | {
+    "towards": "toward",
+    "amongst": "among",
+    "upon": "on",
+}
+
+SUBJECT = "subject"
+OBJECT = "object"
+"""The verb is on the left and the noun on the right. A passive's subject is an object."""
+
+# Beecher's searches. They match words as they stand in the text, so a name is itself, not its type.
+WORD = "word"
+"""A word's frequency is `count(WORD, word, None)`."""
+ADJACENT = "x y"
+GAPPED = "x * y"
+OR = "x or y"
+LIKE = "x like y"
+POSSESSIVE = "x's y"
+
+NAME_KINDS = ("person", "organization", "gpe", "location", "date", "other")
+
+ANY = ""
+"""How "any word" is stored."""
+
+Key = tuple[str, str, str]
+"""A pattern, its left word and its right word."""
+
+Match = tuple[int, Key]
+"""The position at which a pattern starts in a text, and its key."""
+
+
+class PatternCounts(Protocol):
+    @property
+    def identity(self) -> str:
+        """A digest of the content."""
+
+    def count(self, pattern: str, left: str | None, right: str | None) -> int:
+        """How often two lower-case lemmas stand in `pattern`. None means any word."""
+
+
+def name_key(kind: str) -> str:
+    """What a proper name is counted as on the right of a preposition or verb pattern.
+
+    >>> name_key("gpe")
+    '<gpe>'
+    """
+    if kind not in NAME_KINDS:
+        raise ValueError(f"{kind!r} is not one of {NAME_KINDS}")
+    return f"<{kind}>"
