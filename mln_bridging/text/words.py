@@ -1,0 +1,115 @@
+"""Reads a spaCy `Doc` as sentences of Universal Dependencies words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from mln_bridging.corpus.document import NO_HEAD, Word
+from mln_bridging.text.trees import Node, convert_to_ud
+
+_FINITE = "Mood=Ind|Tense={}|VerbForm=Fin"
+_TAG_FEATURES = {
+    "NN": "Number=Sing",
+    "NNP": "Number=Sing",
+    "NNS": "Number=Plur",
+    "NNPS": "Number=Plur",
+    "CD": "NumType=Card",
+    "JJ": "Degree=Pos",
+    "JJR": "Degree=Cmp",
+    "JJS": "Degree=Sup",
+    "VBG": "Tense=Pres|VerbForm=Part",
+    "VBN": "Tense=Past|VerbForm=Part",
+    "VBD": _FINITE.format("Past"),
+    "VBP": _FINITE.format("Pres"),
+    "MD": "VerbForm=Fin",
+    "VBZ": _FINITE.format("Pres"),
+}
+_DETERMINERS = {
+    "an": ("a", "Definite=Ind|PronType=Art"),
+    "this": ("this", "Number=Sing|PronType=Dem"),
+    "that": ("that", "Number=Sing|PronType=Dem"),
+    "these": ("this", "Number=Plur|PronType=Dem"),
+    "those": ("that", "Number=Plur|PronType=Dem"),
+}
+_CLITICS = {"n't": "not", "'re": "be", "'m": "be", "'ve": "have", "'ll": "will"}
+
+
+@dataclass
+class Syntax:
+    """A text's words and sentences. The other lists have an item for each word."""
+
+    words: list[Word] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    name_types: list[str] = field(default_factory=list)
+    """The OntoNotes type of the name that the word is in, if any."""
+    name_starts: list[bool] = field(default_factory=list)
+    tokens: list[int] = field(default_factory=list)
+    """The word's index in its `Doc`."""
+    offsets: list[tuple[int, int]] = field(default_factory=list)
+
+    def add(self, doc: Any, shift: int = 0) -> None:
+        """Append the sentences of a `Doc` whose text begins at character `shift`."""
+        for sentence in doc.sents:
+            if tokens := [token for token in sentence if not token.is_space]:
+                self.add_sentence(tokens, shift)
+
+    def add_sentence(self, tokens: list[Any], shift: int = 0) -> None:
+        self.sentence_starts.append(len(self.words))
+        nodes = _nodes(tokens, len(self.words))
+        convert_to_ud(nodes)
+        for token, node in zip(tokens, nodes, strict=True):
+            self.words.append(_word(token, node))
+            self.name_types.append(token.ent_type_)
+            self.name_starts.append(token.ent_iob_ == "B")
+            self.tokens.append(token.i)
+            self.offsets.append((shift + token.idx, shift + token.idx + len(token)))
+
+
+def _nodes(tokens: list[Any], first: int) -> list[Node]:
+    """One tree over the tokens, even where spaCy hung a word from white space."""
+    nodes = {
+        token.i: Node(position, token.text, _lemma(token), token.tag_, token.dep_, token.ent_type_)
+        for position, token in enumerate(tokens, first)
+    }
+    root = None
+    for token in tokens:
+        if (head := next(_kept(token.ancestors, nodes), None)) is not None:
+            nodes[token.i].attach(head)
+        elif root is None:
+            root = nodes[token.i]
+        else:
+            nodes[token.i].attach(root, "parataxis")
+    return list(nodes.values())
+
+
+def _kept(tokens: Iterable[Any], nodes: dict[int, Node]) -> Iterator[Node]:
+    return (nodes[token.i] for token in tokens if token.i in nodes)
+
+
+def _lemma(token: Any) -> str:
+    form = token.lower_.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    if form == "'s" and token.tag_ == "VBZ":
+        return "be"
+    return str(_CLITICS.get(form) or token.lemma_ or token.text)
+
+
+def _word(token: Any, node: Node) -> Word:
+    lemma, features = node.lemma, _TAG_FEATURES.get(node.tag) or str(token.morph)
+    if node.tag == "DT" and token.lower_ in _DETERMINERS:
+        lemma, features = _DETERMINERS[token.lower_]
+    elif token.pos_ in {"PUNCT", "CCONJ"}:
+        features = ""
+    head = node.head.position if node.head else NO_HEAD
+    return Word(node.form, lemma, _word_class(token, node), node.tag, features, head, node.label)
+
+
+def _word_class(token: Any, node: Node) -> str:
+    if node.label in {"cop", "aux", "aux:pass"} and node.tag.startswith(("VB", "MD")):
+        return "AUX"
+    if node.tag.startswith("VB") and node.children:
+        return "VERB"
+    if node.tag == "IN":
+        return "SCONJ" if node.label == "mark" else "ADP"
+    if node.tag == "WRB":
+        return "ADV"
+    return str(token.pos_)
