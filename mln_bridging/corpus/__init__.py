@@ -1,0 +1,46 @@
+"""Documents, and the readers and writers of the field's corpus formats."""
+
+from mln_bridging.corpus.building import Span, build_document
+from mln_bridging.corpus.document import (
+    ENTITY_TYPES,
+    NO_HEAD,
+    AnnotatedDocument,
+    Document,
+    Entity,
+    Layer,
+    Link,
+    Mention,
+    Word,
+)
+from mln_bridging.corpus.links import (
+    antecedent_distance,
+    check_subtypes,
+    nearest_mention,
+    sibling_anaphors,
+    with_subtypes,
+)
+from mln_bridging.corpus.locating import CorpusFiles, locate_corpus, read_corpus
+from mln_bridging.corpus.reading import Corpus
+
+__all__ = [
+    "ENTITY_TYPES",
+    "NO_HEAD",
+    "AnnotatedDocument",
+    "Corpus",
+    "CorpusFiles",
+    "Document",
+    "Entity",
+    "Layer",
+    "Link",
+    "Mention",
+    "Span",
+    "Word",
+    "antecedent_distance",
+    "build_document",
+    "check_subtypes",
+    "locate_corpus",
+    "nearest_mention",
+    "read_corpus",
+    "sibling_anaphors",
+    "with_subtypes",
+]

@@ -10,6 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 NO_HEAD = -1
+ENTITY_TYPES = frozenset(
+    {"person", "place", "organization", "object", "event"}
+    | {"time", "substance", "animal", "plant", "abstract"}
+)
 
 
 class Layer(StrEnum):
@@ -44,6 +48,8 @@ class Mention(NamedTuple):
     entity: int
     parts: tuple[tuple[int, int], ...] = ()
     """The pieces of a discontinuous mention; empty for any other."""
+    zero: bool = False
+    """True for a dropped pronoun, which has no word and stands on the one beside it."""
 
 
 class Entity(NamedTuple):
@@ -73,6 +79,12 @@ class Document:
     title: str = ""
     genre: str = ""
     layers: frozenset[Layer] = frozenset(Layer)
+
+    @property
+    def text_name(self) -> str:
+        """The name without the `~2` that sets a repeated name apart. Keep a text in one fold."""
+        stem, mark, number = self.name.rpartition("~")
+        return stem if mark and number.isdecimal() else self.name
 
     @cached_property
     def sentence_of(self) -> tuple[int, ...]:
@@ -122,3 +134,11 @@ class AnnotatedDocument:
             if link.antecedent is not None:
                 found[link.anaphor].add(link.antecedent)
         return {anaphor: frozenset(entities) for anaphor, entities in found.items()}
+
+    @cached_property
+    def links_of(self) -> dict[int, tuple[Link, ...]]:
+        """Each anaphor's links; none if the file marks the anaphor but names no antecedent."""
+        found: dict[int, list[Link]] = {anaphor: [] for anaphor in self.document.anaphors}
+        for link in self.links:
+            found[link.anaphor].append(link)
+        return {anaphor: tuple(links) for anaphor, links in found.items()}

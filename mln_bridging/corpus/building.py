@@ -1,0 +1,215 @@
+"""The one way to make a document: it orders mentions and entities, and finds heads."""
+
+import heapq
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mln_bridging.corpus.document import (
+    ENTITY_TYPES,
+    NO_HEAD,
+    AnnotatedDocument,
+    Document,
+    Entity,
+    Layer,
+    Link,
+    Mention,
+    Word,
+)
+from mln_bridging.corpus.heads import find_head
+from mln_bridging.corpus.passage import MAX_NESTING
+from mln_bridging.errors import CorpusError, Place
+
+
+class Span(NamedTuple):
+    """A mention as a reader finds it. Positions count words from 0, both ends included."""
+
+    start: int
+    end: int
+    entity: Hashable = None
+    """Any value that the mentions of one entity share; None for a singleton."""
+    type: str = ""
+    head: int | None = None
+    """None leaves it to the tree."""
+    parts: tuple[tuple[int, int], ...] = ()
+    name_type: str = ""
+    zero: bool = False
+
+
+def join_parts(parts: Iterable[tuple[int, int]], entity: Hashable = None) -> Span:
+    """The span over some stretches of words. It is discontinuous only if they leave a gap.
+
+    >>> join_parts([(4, 5), (0, 1), (2, 2)]).parts
+    ((0, 2), (4, 5))
+    """
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(parts):
+        if joined and start <= joined[-1][1] + 1:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return Span(joined[0][0], joined[-1][1], entity, parts=tuple(joined) if joined[1:] else ())
+
+
+def positions_of(span: Span | Mention) -> Sequence[int]:
+    if span.parts:
+        return [position for start, end in span.parts for position in range(start, end + 1)]
+    return range(span.start, span.end + 1)
+
+
+def text_order(spans: Sequence[Span]) -> list[int]:
+    """Indices into `spans`, in the order that `Document.mentions` will have."""
+    return sorted(range(len(spans)), key=lambda n: (spans[n].start, -spans[n].end))
+
+
+def build_document(
+    name: str,
+    words: Sequence[Word],
+    sentence_starts: Sequence[int],
+    spans: Sequence[Span],
+    *,
+    anaphors: Iterable[int] = (),
+    links: Iterable[Link] = (),
+    title: str = "",
+    genre: str = "",
+    lacking: Iterable[Layer] = (),
+    source: object = None,
+) -> AnnotatedDocument:
+    """Make a document from mentions in any order.
+
+    `anaphors` and both ends of `links` are indices into `spans`; any mention stands for an
+    antecedent entity. The title defaults to the first sentence. The layers are those that the
+    words and spans show, less any that are `lacking`.
+
+    >>> words = [Word(form) for form in "A cabin . The roof".split()]
+    >>> built = build_document("demo", words, [0, 3], [Span(3, 4), Span(0, 1)], links=[Link(0, 1)])
+    >>> built.document.anaphors, built.antecedents
+    ((1,), {1: frozenset({0})})
+    """
+    order = text_order(spans)
+    ordered = [spans[n] for n in order]
+    _check_nesting(ordered)
+    mentions, entities = _chain(words, ordered)
+    rank = {given: n for n, given in enumerate(order)}
+    ranked = [
+        Link(rank[anaphor], None if other is None else mentions[rank[other]].entity, *details)
+        for anaphor, other, *details in links
+    ]
+    ranked.sort(key=lambda link: link.anaphor)
+    first_sentence = words[: sentence_starts[1]] if len(sentence_starts) > 1 else words
+    document = Document(
+        name,
+        tuple(words),
+        tuple(sentence_starts),
+        mentions,
+        entities,
+        anaphors=tuple(sorted({rank[n] for n in anaphors} | {link.anaphor for link in ranked})),
+        title=title or " ".join(word.form for word in first_sentence),
+        genre=genre,
+        layers=_layers(words, entities) - set(lacking),
+    )
+    return AnnotatedDocument(document, tuple(ranked), source)
+
+
+def _check_nesting(ordered: Sequence[Span]) -> None:
+    open_ends: list[int] = []
+    for span in ordered:
+        while open_ends and open_ends[0] < span.start:
+            heapq.heappop(open_ends)
+        heapq.heappush(open_ends, span.end)
+        if len(open_ends) > MAX_NESTING:
+            raise CorpusError(
+                f"word {span.start + 1} lies inside more mentions than the limit of {MAX_NESTING}",
+                "Check where these mentions end.",
+            )
+
+
+def _chain(
+    words: Sequence[Word], ordered: Sequence[Span]
+) -> tuple[tuple[Mention, ...], tuple[Entity, ...]]:
+    numbers: dict[Hashable, int] = {}
+    chains: list[list[int]] = []
+    types: list[str] = []
+    name_types: list[str] = []
+    mentions: list[Mention] = []
+    for n, span in enumerate(ordered):
+        entity = len(chains)
+        if span.entity is not None:
+            entity = numbers.setdefault(span.entity, entity)
+        if entity == len(chains):
+            chains.append([])
+            types.append("")
+            name_types.append("")
+        chains[entity].append(n)
+        # Where the mentions of an entity disagree, the first that has a type decides.
+        if not types[entity] and span.type in ENTITY_TYPES:
+            types[entity] = span.type
+        name_types[entity] = name_types[entity] or span.name_type
+        head = find_head(words, positions_of(span)) if span.head is None else span.head
+        mentions.append(Mention(span.start, span.end, head, entity, span.parts, span.zero))
+    return tuple(mentions), tuple(map(Entity, map(tuple, chains), types, name_types))
+
+
+def has_trees(words: Sequence[Word]) -> bool:
+    return any(word.head != NO_HEAD for word in words) or all(word.deprel for word in words)
+
+
+def _layers(words: Sequence[Word], entities: Sequence[Entity]) -> frozenset[Layer]:
+    sample = words[:: len(words) // 100 + 1]
+    present = {
+        Layer.WORDS: 2 * sum(bool(word.form.strip("_")) for word in sample) >= len(sample),
+        Layer.TREES: has_trees(words),
+        Layer.TYPES: 2 * sum(bool(entity.type) for entity in entities) >= len(entities),
+    }
+    return frozenset(layer for layer, found in present.items() if found)
+
+
+@dataclass
+class Draft:
+    """What a reader has found of one document, before it borrows trees and is built."""
+
+    name: str
+    place: Place
+    words: list[Word] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    anaphors: set[int] = field(default_factory=set)
+    links: dict[tuple[int, Hashable], Link] = field(default_factory=dict)
+    title: str = ""
+    genre: str = ""
+    lacking: tuple[Layer, ...] = ()
+    source: object = None
+    warnings: list[str] = field(default_factory=list)
+
+    def link(self, link: Link, place: Place) -> None:
+        """Add a link between two spans, unless it has one of the faults of published corpora."""
+        target: Hashable = link.span
+        if link.antecedent is not None:
+            target = self._entity_of(link.antecedent)
+        if target == self._entity_of(link.anaphor):
+            self.warnings.append(f"{place}: dropped a bridging link from an entity to itself")
+        elif (link.anaphor, target) in self.links:
+            self.warnings.append(f"{place}: dropped a repeated bridging link")
+        else:
+            self.links[link.anaphor, target] = link
+
+    def _entity_of(self, span: int) -> Hashable:
+        entity = self.spans[span].entity
+        return ("singleton", span) if entity is None else ("entity", entity)
+
+    def build(self) -> AnnotatedDocument:
+        try:
+            return build_document(
+                self.name,
+                self.words,
+                self.sentence_starts,
+                self.spans,
+                anaphors=self.anaphors,
+                links=self.links.values(),
+                title=self.title,
+                genre=self.genre,
+                lacking=self.lacking,
+                source=self.source,
+            )
+        except CorpusError as error:
+            raise CorpusError(error.cause, error.remedy, self.place) from None

@@ -1,0 +1,120 @@
+"""The ten columns of CoNLL-U: words, sentences and trees."""
+
+import re
+from dataclasses import dataclass, field
+from sys import intern
+
+from mln_bridging.corpus.document import NO_HEAD, Word
+from mln_bridging.corpus.passage import Passage, natural, quote
+
+_RANGE = re.compile(r"\d+-\d+")
+_EMPTY_NODE = re.compile(r"\d+\.\d+")
+_META = re.compile(r"#\s*meta::(title|genre)\s*=\s*(.*)")
+_NO_LEMMA = frozenset({"_", "*LOWER*", "*UPPER*", "*TITLE*"})
+_NUMBERS = {str(number): number for number in range(1000)}
+
+
+@dataclass
+class Rows:
+    """What the rows of one document hold."""
+
+    words: list[Word] = field(default_factory=list)
+    sentence_starts: list[int] = field(default_factory=list)
+    meta: dict[str, str] = field(default_factory=dict)
+    nodes: list[float] = field(default_factory=list)
+    """Each node's word position. An empty node lies a quarter step from the word beside it."""
+    marked: list[tuple[int, int, str]] = field(default_factory=list)
+    """The row, the node and the MISC column of each row that may have mentions or links."""
+    word_rows: list[int] = field(default_factory=list)
+
+
+def read_rows(passage: Passage) -> Rows:
+    """Read a document's rows. IDs tell where a sentence starts, so blank lines do not matter."""
+    rows = Rows()
+    words, nodes, word_rows = rows.words, rows.nodes, rows.word_rows
+    start = 0
+    for row, line in enumerate(passage.lines):
+        if not line:
+            continue
+        if line[0] == "#":
+            if meta := _META.match(line):
+                rows.meta.setdefault(meta[1], meta[2])
+            continue
+        try:
+            label, form, lemma, upos, xpos, feats, head, deprel, _, misc = line.split("\t")
+        except ValueError:
+            count = line.count("\t") + 1
+            cause = f"this row has {count} column{'s' * (count > 1)}, and CoNLL-U has 10"
+            remedy = "Separate the columns with tabs, and write _ in an empty one."
+            raise passage.error(row, cause, remedy) from None
+        position = len(words)
+        number = _NUMBERS.get(label) or natural(label)
+        if number == 1:
+            start = position
+            rows.sentence_starts.append(start)
+        elif number != position - start + 1:
+            _read_other_row(passage, row, rows, label, misc, position - start + 1)
+            continue
+        if misc != "_":
+            rows.marked.append((row, len(nodes), misc))
+        nodes.append(position)
+        word_rows.append(row)
+        governor = _NUMBERS.get(head) or _governor(passage, row, head)
+        # Shared strings halve the memory; tuple.__new__ skips a Python-level call for each word.
+        fields = (
+            intern(form),
+            "" if lemma in _NO_LEMMA else intern(lemma),
+            "" if upos == "_" else intern(upos),
+            "" if xpos == "_" else intern(xpos),
+            "" if feats == "_" else intern(feats),
+            start + governor - 1 if governor else NO_HEAD,
+            "" if deprel == "_" else intern(deprel),
+        )
+        words.append(tuple.__new__(Word, fields))
+    check_trees(passage, words, rows.sentence_starts, word_rows)
+    return rows
+
+
+def _governor(passage: Passage, row: int, head: str) -> int:
+    number = 0 if head == "_" else natural(head)
+    if number is None:
+        cause = f"HEAD is {quote(head)}, which is not a word's number"
+        raise passage.error(row, cause, "Write the ID of the head, 0 for the root, or _.")
+    return number
+
+
+def _read_other_row(
+    passage: Passage, row: int, rows: Rows, label: str, misc: str, expected: int
+) -> None:
+    if _EMPTY_NODE.fullmatch(label):
+        opens_sentence = label.startswith("0.") or not rows.words
+        rows.marked.append((row, len(rows.nodes), misc))
+        rows.nodes.append(len(rows.words) - (0.25 if opens_sentence else 0.75))
+    elif not _RANGE.fullmatch(label):
+        choices = f"{expected}, or 1 in a new sentence" if expected > 1 else "1"
+        cause = f"the ID is {quote(label)}, but the next word should be {choices}"
+        raise passage.error(row, cause, "Number the words of each sentence from 1.")
+    elif "Entity=" in misc or "Bridge=" in misc:
+        cause = f"the multiword token {label} has mentions or links"
+        raise passage.error(row, cause, "Move them to the rows of its words.")
+
+
+def check_trees(
+    passage: Passage, words: list[Word], sentence_starts: list[int], word_rows: list[int]
+) -> None:
+    """Make sure that every word leads up to a root within its own sentence."""
+    heads = [word.head for word in words]
+    reached_from = [-1] * len(words)
+    for start, stop in zip(sentence_starts, [*sentence_starts[1:], len(words)], strict=False):
+        if max(heads[start:stop]) >= stop:
+            row = word_rows[next(n for n in range(start, stop) if heads[n] >= stop)]
+            cause = f"HEAD points past the end of this sentence of {stop - start} words"
+            raise passage.error(row, cause, "Correct HEAD, or restore the missing rows.")
+    for first in range(len(words)):
+        position = first
+        while position != NO_HEAD and reached_from[position] < 0:
+            reached_from[position] = first
+            position = heads[position]
+        if position != NO_HEAD and reached_from[position] == first:
+            cause = "the HEAD column goes round in a circle from this word"
+            raise passage.error(word_rows[position], cause, "Give the sentence a root, HEAD 0.")

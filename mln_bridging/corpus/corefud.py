@@ -1,0 +1,212 @@
+"""Reading CorefUD and GUM: CoNLL-U with `Entity=` and `Bridge=` in the MISC column."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mln_bridging.corpus.building import Draft, Span, join_parts, text_order
+from mln_bridging.corpus.conllu_rows import Rows, read_rows
+from mln_bridging.corpus.document import Link
+from mln_bridging.corpus.passage import MAX_NESTING, Passage, natural, quote, split_at_newdoc
+
+HEADER = "eid-etype-head-other"
+UNKNOWN = "_"
+"""As an antecedent, it marks an anaphor whose antecedent is left open."""
+
+_PIECE = re.compile(r"(\(?)([^()]*)(\)?)")
+_PART = re.compile(r"(.+)\[(\d{1,4})/(\d{1,4})\]")
+_NAME_TYPE = re.compile(r"(?:^|,)nametype:(\w+)")
+
+
+class ConlluSource(NamedTuple):
+    """A document's own lines, and where its links go."""
+
+    text: str
+    header: str
+    openings: tuple[tuple[int, str], ...]
+    """For each of the document's mentions, the row where it opens and its entity's id."""
+
+
+def split(file: Passage) -> Iterator[Passage]:
+    return split_at_newdoc(file, "global.Entity")
+
+
+def parse(passage: Passage) -> Draft:
+    rows = read_rows(passage)
+    draft = Draft(passage.name, passage.place(0), rows.words, rows.sentence_starts)
+    draft.title, draft.genre = rows.meta.get("title", ""), rows.meta.get("genre", "")
+    draft.warnings = passage.warnings
+    brackets = _Brackets(passage, rows)
+    bridges = []
+    for row, node, misc in rows.marked:
+        if "Entity=" in misc or "Bridge=" in misc:
+            for item in misc.split("|"):
+                if item.startswith("Entity="):
+                    brackets.read(item[7:], row, node)
+                elif item.startswith("Bridge="):
+                    bridges.append((row, item[7:]))
+    draft.spans = brackets.spans()
+    _add_links(draft, brackets, bridges)
+    opened = brackets.mentions
+    openings = tuple((opened[n].row, opened[n].label) for n in text_order(draft.spans))
+    draft.source = ConlluSource("\n".join(passage.lines), passage.header, openings)
+    return draft
+
+
+@dataclass(slots=True)
+class _Opened:
+    """A mention while its brackets are being read."""
+
+    entity: str
+    label: str
+    row: int
+    fields: list[str]
+    total_parts: int = 1
+    parts: list[list[int]] = field(default_factory=list)
+    """The first and the last node of each part."""
+
+
+class _Brackets:
+    """Pairs the brackets of one document's `Entity=` values."""
+
+    def __init__(self, passage: Passage, rows: Rows) -> None:
+        self.passage, self.rows = passage, rows
+        self.mentions: list[_Opened] = []
+        self._open: dict[str, list[tuple[list[int], int]]] = {}
+        self._unfinished: dict[str, list[_Opened]] = {}
+        names = passage.header.split("-")
+        self._width = len(names)
+        # A field that the header lacks is looked up in the empty cell that ends every list.
+        self._id, self._type, self._head, self._other = (
+            next((names.index(name) for name in aliases if name in names), -1)
+            for aliases in (("eid", "GRP"), ("etype", "entity"), ("head",), ("other",))
+        )
+        self._typed_ids = passage.header == "entity-GRP-identity"
+
+    def entity_id(self, label: str) -> str:
+        """The id in a closing bracket or a link. Old GUM puts the type before it."""
+        fields = label.split("-") if self._id > 0 else ()
+        return fields[self._id] if len(fields) > self._id > 0 else label
+
+    def read(self, value: str, row: int, node: int) -> None:
+        if self._id < 0:
+            cause = "no `# global.Entity` line says which field of a bracket is the entity's id"
+            remedy = f"Add a line such as `# global.Entity = {HEADER}` above the first sentence."
+            raise self.passage.error(row, cause, remedy, "Entity=")
+        for opens, body, closes in _PIECE.findall(value)[:-1]:
+            if opens:
+                self._start(body, row, node, bool(closes))
+            elif not closes:
+                cause = f"{quote(body)} neither opens nor closes a mention"
+                remedy = "Write `(FIELDS` to open a mention and `ID)` to close it."
+                raise self.passage.error(row, cause, remedy, "Entity=")
+            elif stack := self._open.get(self.entity_id(body)):
+                stack.pop()[0][1] = node
+            else:
+                cause = f"{quote(body + ')')} closes a mention that is not open"
+                remedy = "Add its opening bracket, or correct the id."
+                raise self.passage.error(row, cause, remedy, body + ")")
+
+    def _start(self, body: str, row: int, node: int, ends_here: bool) -> None:
+        fields = body.split("-", self._width - 1)
+        fields += [""] * (self._width + 1 - len(fields))
+        key = fields[self._id]
+        if not key:
+            cause = f"the bracket {quote('(' + body)} has no entity id"
+            raise self.passage.error(row, cause, f"Its fields are {self.passage.header}.")
+        part = [node, node]
+        if key[-1] == "]":
+            self._continue(key, fields, row).parts.append(part)
+        else:
+            label = f"{fields[self._type]}-{key}" if self._typed_ids else key
+            self.mentions.append(_Opened(key, label, row, fields, 1, [part]))
+        if not ends_here:
+            self._open.setdefault(key, []).append((part, row))
+
+    def _continue(self, key: str, fields: list[str], row: int) -> _Opened:
+        """The discontinuous mention to which the part `key`, such as `e5[2/3]`, belongs."""
+        if marker := _PART.fullmatch(key):
+            entity, number, total = marker[1], int(marker[2]), int(marker[3])
+            waiting = self._unfinished.setdefault(entity, [])
+            if number == 1 <= total and len(waiting) < MAX_NESTING:
+                waiting.append(_Opened(entity, entity, row, fields, total))
+                self.mentions.append(waiting[-1])
+            for n in reversed(range(len(waiting))):
+                if (len(waiting[n].parts) + 1, waiting[n].total_parts) == (number, total):
+                    return waiting.pop(n) if number == total else waiting[n]
+        cause = f"{quote(key)} does not continue a discontinuous mention"
+        remedy = "Number the parts in order, as in e5[1/2] and e5[2/2]."
+        raise self.passage.error(row, cause, remedy, key)
+
+    def spans(self) -> list[Span]:
+        if unclosed := [(row, key) for key, stack in self._open.items() for _, row in stack]:
+            row, key = min(unclosed)
+            cause = f"the mention of {quote(key)} that opens here is never closed"
+            remedy = f"Add the closing bracket {quote(key + ')')} on its last word."
+            raise self.passage.error(row, cause, remedy, "Entity=")
+        if self.mentions and not self.rows.words:
+            raise self.passage.error(self.mentions[0].row, "the document has no words")
+        return [self._span(mention) for mention in self.mentions]
+
+    def _span(self, mention: _Opened) -> Span:
+        if len(mention.parts) < mention.total_parts:
+            cause = f"only {len(mention.parts)} of this mention's {mention.total_parts} parts exist"
+            raise self.passage.error(mention.row, cause, "Add the others, or correct the total.")
+        nodes, fields = self.rows.nodes, mention.fields
+        stretches = [(math.ceil(nodes[a]), math.floor(nodes[b])) for a, b in mention.parts]
+        (start, end), parts, zero = stretches[0], (), False
+        if len(stretches) > 1 or start > end:
+            worded = [(first, last) for first, last in stretches if first <= last]
+            beside = min(round(nodes[mention.parts[0][0]]), len(self.rows.words) - 1)
+            joined = join_parts(worded or [(beside, beside)])
+            start, end, parts, zero = joined.start, joined.end, joined.parts, not worded
+        head = self._stated_head(mention) if fields[self._head] else None
+        name = _NAME_TYPE.search(fields[self._other]) if fields[self._other] else None
+        kind = fields[self._type]
+        return Span(start, end, mention.entity, kind, head, parts, name[1] if name else "", zero)
+
+    def _stated_head(self, mention: _Opened) -> int | None:
+        stated = mention.fields[self._head]
+        remaining = natural(stated) or 0
+        for first, last in mention.parts:
+            if 0 < remaining <= last - first + 1:
+                position = self.rows.nodes[first + remaining - 1]
+                return position if isinstance(position, int) else None
+            remaining -= last - first + 1
+        message = f"the mention has no word {quote(stated)}, so its head is taken from the tree"
+        self.passage.warn(mention.row, message)
+        return None
+
+
+def _add_links(draft: Draft, brackets: _Brackets, bridges: list[tuple[int, str]]) -> None:
+    passage = brackets.passage
+    mention_of = {mention.entity: n for n, mention in enumerate(brackets.mentions)}
+    # Where two mentions of an entity open on one row, the link is the longer one's.
+    opening = {
+        (brackets.mentions[n].row, brackets.mentions[n].entity): n
+        for n in reversed(text_order(draft.spans))
+    }
+    for row, value in bridges:
+        for item in value.split(","):
+            ends, _, relation = item.partition(":")
+            antecedent_id, _, anaphor_id = ends.partition("<")
+            if not antecedent_id or not anaphor_id:
+                cause = f"{quote(item)} is not a bridging link"
+                remedy = "Write ANTECEDENT<ANAPHOR or ANTECEDENT<ANAPHOR:relation."
+                raise passage.error(row, cause, remedy, "Bridge=")
+            anaphor = opening.get((row, brackets.entity_id(anaphor_id)))
+            if anaphor is None:
+                cause = f"no mention of the anaphor {quote(anaphor_id)} opens on this row"
+                remedy = "Put ANTECEDENT<ANAPHOR on the row of the anaphor's first word."
+                raise passage.error(row, cause, remedy, "Bridge=")
+            antecedent = mention_of.get(brackets.entity_id(antecedent_id))
+            if antecedent is not None:
+                relation = "" if relation == "_" else unquote(relation)
+                draft.link(Link(anaphor, antecedent, relation), passage.place(row))
+                continue
+            draft.anaphors.add(anaphor)
+            if antecedent_id != UNKNOWN:
+                passage.warn(row, f"dropped a link to {quote(antecedent_id)}, which has no mention")

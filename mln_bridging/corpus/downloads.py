@@ -1,0 +1,125 @@
+"""The corpora that are known by name, fetched once and checked against their checksums."""
+
+import csv
+import hashlib
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mln_bridging.corpus.formats import Format
+from mln_bridging.errors import CorpusError, accessing
+
+log = logging.getLogger(__name__)
+
+Track = Callable[[Sequence[Any], str], Iterable[Any]]
+"""Shows progress over some items, under a description."""
+
+_TIMEOUT_SECONDS = 30
+
+
+def untracked(items: Sequence[Any], description: str) -> Iterable[Any]:
+    return items
+
+
+class Release(NamedTuple):
+    folder: str
+    address: str
+    """With `{split}` and `{file}` to fill in."""
+    checksums: Path
+    home: str
+    credit: str
+
+
+class KnownCorpus(NamedTuple):
+    release: Release
+    splits: tuple[str, ...]
+    format: Format
+    trees: str = ""
+    """The known corpus that lends it syntax."""
+
+
+_CHECKSUMS = Path(__file__).parent / "checksums"
+_GUM = Release(
+    "gum-11.1",
+    "https://raw.githubusercontent.com/amir-zeldes/gum/V11.1.0/dep/{file}",
+    _CHECKSUMS / "gum.tsv",
+    "https://github.com/amir-zeldes/gum",
+    "GUM 11.1 is by Amir Zeldes and the annotators named in its LICENSE file. Its annotations are "
+    "CC BY 4.0. Its texts keep their own licences, and some are for non-commercial use only.",
+)
+_GUMBRIDGE = Release(
+    "gumbridge-1",
+    "https://raw.githubusercontent.com/lauren-lizzy-levine/gumbridge/"
+    "bfe271bcb554aaa924c697779f2735dc16151554/data/{split}/{file}",
+    _CHECKSUMS / "gumbridge.tsv",
+    "https://github.com/lauren-lizzy-levine/gumbridge",
+    "GUMBridge is by Lauren Levine and Amir Zeldes (arXiv 2512.07134); see its repository for its "
+    "licence. Its texts are GUM's, and some are for non-commercial use only.",
+)
+KNOWN = {
+    "gum": KnownCorpus(_GUM, ("train", "dev"), Format.COREFUD),
+    "gum-test": KnownCorpus(_GUM, ("test",), Format.COREFUD),
+    "gentle": KnownCorpus(_GUM, ("test2",), Format.COREFUD),
+    "gumbridge": KnownCorpus(_GUMBRIDGE, ("train", "dev"), Format.WEBANNO, "gum"),
+    "gumbridge-train": KnownCorpus(_GUMBRIDGE, ("train",), Format.WEBANNO, "gum"),
+    "gumbridge-dev": KnownCorpus(_GUMBRIDGE, ("dev",), Format.WEBANNO, "gum"),
+    "gumbridge-test": KnownCorpus(_GUMBRIDGE, ("test",), Format.WEBANNO, "gum-test"),
+    "gumbridge-gentle": KnownCorpus(_GUMBRIDGE, ("test2",), Format.WEBANNO, "gentle"),
+}
+
+
+def fetch(name: str, downloads: Path | None, track: Track = untracked) -> list[Path]:
+    """The files of a known corpus. Those that are missing or damaged are downloaded first."""
+    release, splits = KNOWN[name].release, KNOWN[name].splits
+    by_hand = f"get the files from {release.home} and pass their folder in place of `{name}`"
+    if downloads is None:
+        cause = f"there is no folder to download {name} into"
+        raise CorpusError(cause, f"Give one as `downloads`, or {by_hand}.")
+    folder = downloads / release.folder
+    with release.checksums.open(encoding="utf-8") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["split"] in splits]
+    rows.sort(key=lambda row: row["file"])
+    with accessing(folder, CorpusError):
+        missing = [row for row in rows if not _is_intact(folder / row["file"], row["sha256"])]
+        if missing:
+            folder.mkdir(parents=True, exist_ok=True)
+    if missing:
+        log.info(
+            "Downloading %s (%d files) from %s to %s", name, len(missing), release.home, folder
+        )
+        log.info("%s", release.credit)
+        for row in track(missing, f"Downloading {name}"):
+            if fault := _download(
+                release.address.format(**row), folder / row["file"], row["sha256"]
+            ):
+                cause = f"could not download {row['file']} of {name}: {fault}"
+                raise CorpusError(cause, f"Try again when online, or {by_hand}.")
+    return [folder / row["file"] for row in rows]
+
+
+def _is_intact(path: Path, checksum: str) -> bool:
+    """Check a cached file, and remove it if it is damaged."""
+    if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() != checksum:
+        path.unlink()
+    return path.exists()
+
+
+def _download(address: str, path: Path, checksum: str) -> str:
+    """What went wrong, if anything. Pooch moves a file into place only once it checks out."""
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
+    try:
+        pooch.retrieve(address, f"sha256:{checksum}", path.name, path.parent, downloader=downloader)
+    except requests.HTTPError as fault:
+        return f"the server answered {getattr(fault.response, 'status_code', 'with an error')}"
+    except requests.RequestException:
+        return "the server cannot be reached, or the connection broke"
+    except ValueError:
+        return "what arrived has the wrong checksum, and was discarded"
+    except OSError as fault:
+        return f"{path.parent}: {fault.strerror or fault}"
+    return ""

@@ -1,0 +1,8 @@
+"""ISNotes."""
+
+
+class Project: ...
+
+
+def gather_projects(files):
+    return tuple(files)

@@ -1,0 +1,160 @@
+"""From what the user names (files, folders, known corpora) to the files that will be read."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mln_bridging.corpus.downloads import KNOWN, Track, fetch, untracked
+from mln_bridging.corpus.formats import CorpusFile, Format, format_named, is_note, recognize
+from mln_bridging.corpus.isnotes import Project, gather_projects
+from mln_bridging.corpus.passage import check_size
+from mln_bridging.corpus.reading import Corpus, read_files
+from mln_bridging.errors import CorpusError, Place, accessing, suggest
+
+SAMPLE = Path(__file__).parent / "sample"
+
+
+@dataclass(frozen=True)
+class CorpusFiles:
+    """The files of a corpus, found but not yet read."""
+
+    sources: tuple[str, ...]
+    files: tuple[CorpusFile | Project, ...]
+    trees: tuple[Path, ...] = ()
+
+    def paths(self) -> list[Path]:
+        """Every file that reading may open."""
+        return [path for file in self.files for path in file.paths()] + list(self.trees)
+
+    def digest(self) -> str:
+        """A checksum of the files' names, formats and contents, wherever they lie."""
+        digest = hashlib.sha256(" ".join(file.format for file in self.files).encode())
+        for path in self.paths():
+            with accessing(path, CorpusError), path.open("rb") as file:
+                digest.update(os.fsencode(path.name) + hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def read(
+        self, skip_broken: bool = False, *, keep_source: bool = True, track: Track = untracked
+    ) -> Corpus:
+        """Read the documents. Without `keep_source`, CoNLL-U cannot be written back as it was."""
+        corpus = read_files(track(self.files, "Reading"), self.trees, skip_broken, keep_source)
+        if corpus.documents:
+            return corpus
+        if corpus.skipped:
+            cause = f"every document is broken ({len(corpus.skipped)} in all). The first:"
+            raise CorpusError(cause, corpus.skipped[0])
+        place = Place(", ".join(self.sources))
+        raise CorpusError("there are no documents here", "The files have no words.", place)
+
+
+def locate_corpus(
+    sources: Sequence[str | Path],
+    *,
+    downloads: Path | None = None,
+    trees: Sequence[str | Path] = (),
+    format: str | None = None,
+    track: Track = untracked,
+) -> CorpusFiles:
+    """Find the files of `sources`, fetching known corpora into the folder `downloads`.
+
+    A string is a known name before it is a path: write `./gum` for a folder of that name.
+    """
+    if not sources:
+        raise CorpusError("no corpus was named", "Name a file, a folder or `sample`.")
+    chosen = format_named(format) if format else None
+    files: list[CorpusFile] = []
+    lenders: list[CorpusFile] = []
+    for source in sources:
+        files += _files_of(source, chosen, downloads, track)
+        if isinstance(source, str) and source in KNOWN and KNOWN[source].trees:
+            lenders += _files_of(KNOWN[source].trees, None, downloads, track)
+    for source in trees:
+        found = _files_of(source, None, downloads, track)
+        if not (conllu := [file for file in found if file.format == Format.COREFUD]):
+            remedy = "--trees takes CoNLL-U. Name OntoNotes beside ISNotes, as part of the corpus."
+            raise CorpusError("there are no CoNLL-U files here", remedy, Place(str(source)))
+        lenders += conllu
+    tree_paths = tuple(file.path for file in _each_once(lenders))
+    located = CorpusFiles(tuple(map(str, sources)), gather_projects(_each_once(files)), tree_paths)
+    for path in located.paths():
+        check_size(path)
+    return located
+
+
+def read_corpus(
+    sources: Sequence[str | Path],
+    *,
+    downloads: Path | None = None,
+    trees: Sequence[str | Path] = (),
+    format: str | None = None,
+    skip_broken: bool = False,
+    keep_source: bool = True,
+    track: Track = untracked,
+) -> Corpus:
+    """Locate and read a corpus, and log its warnings."""
+    files = locate_corpus(sources, downloads=downloads, trees=trees, format=format, track=track)
+    corpus = files.read(skip_broken, keep_source=keep_source, track=track)
+    corpus.log_warnings()
+    return corpus
+
+
+def _each_once(files: list[CorpusFile]) -> list[CorpusFile]:
+    """Drop a file that was named twice, say by itself and by its folder."""
+    return list({(file.path.parent.resolve(), file.path.name): file for file in files}.values())
+
+
+def _files_of(
+    source: str | Path, chosen: Format | None, downloads: Path | None, track: Track
+) -> list[CorpusFile]:
+    if source == "sample":
+        return _files_in(SAMPLE, None)
+    if isinstance(source, str) and source in KNOWN:
+        return [CorpusFile(path, KNOWN[source].format) for path in fetch(source, downloads, track)]
+    path, place = Path(source), Place(str(source))
+    with accessing(path, CorpusError):
+        if source and path.is_dir():
+            return _files_in(path, chosen)
+        if not path.is_file():
+            cause = "this is not a regular file" if path.exists() else "no such file or folder"
+            known = suggest(str(source), ["sample", *KNOWN])
+            raise CorpusError(cause, f"Check the path, or name a known corpus. {known}", place)
+    if found := chosen or recognize(path, in_folder=False):
+        return [CorpusFile(path, found)]
+    remedy = f"Name it with --format: {', '.join(Format)}."
+    raise CorpusError("neither its name nor its header tells the format", remedy, place)
+
+
+def _files_in(folder: Path, chosen: Format | None) -> list[CorpusFile]:
+    paths = list(_walk(folder))
+    files = [
+        CorpusFile(path, found) for path in paths if (found := recognize(path, in_folder=True))
+    ]
+    if chosen:
+        wanted = {chosen, Format.CONLL2012, Format.ONF} if chosen == Format.MMAX else {chosen}
+        files = [file for file in files if file.format in wanted]
+        files = files or [CorpusFile(path, chosen) for path in paths if not is_note(path)]
+    if not files:
+        remedy = f"If they have unusual names, give their --format: {', '.join(Format)}."
+        raise CorpusError("there are no corpus files in this folder", remedy, Place(str(folder)))
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """The files under a folder, by name, leaving out hidden ones and following each link once."""
+
+    def fail(error: OSError) -> None:
+        with accessing(error.filename, CorpusError):
+            raise error
+
+    visited: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        if Path(parent).resolve() in visited:
+            folders.clear()
+            continue
+        visited.add(Path(parent).resolve())
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.is_file())

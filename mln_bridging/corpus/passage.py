@@ -1,0 +1,86 @@
+"""Stretches of input files, which know how to say where a fault is, and the limits on input."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mln_bridging.errors import CorpusError, Place, accessing
+
+MAX_FILE_BYTES = 512 * 2**20
+MAX_NESTING = 200
+"""How deep mentions, or the phrases of a tree, may lie inside each other."""
+
+_NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?$")
+
+
+def check_size(path: Path) -> None:
+    with accessing(path, CorpusError):
+        size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
+        cause = f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB"
+        raise CorpusError(cause, "Split it between documents.", Place(str(path)))
+
+
+def natural(text: str) -> int | None:
+    """The number that `text` spells in digits, if it is of a size that a position can have."""
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def quote(text: str) -> str:
+    """A piece of the input, short enough for a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@dataclass
+class Passage:
+    """The lines of a file or of one document in it. A `row` is an index into `lines`."""
+
+    path: Path
+    lines: list[str]
+    name: str
+    first_line: int = 1
+    header: str = ""
+    """The declaration of fields or columns that is in force, perhaps from an earlier document."""
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Passage":
+        check_size(path)
+        with accessing(path, CorpusError):
+            text = path.read_text(encoding="utf-8-sig")
+        return cls(path, list(map(str.rstrip, text.split("\n"))), path.stem)
+
+    def part(self, start: int, stop: int, name: str, header: str = "") -> "Passage":
+        return Passage(self.path, self.lines[start:stop], name, self.first_line + start, header)
+
+    def place(self, row: int, culprit: str = "") -> Place:
+        text = self.lines[row]
+        column = text.find(culprit) + 1 if culprit else 0
+        return Place(str(self.path), self.first_line + row, column or None, text)
+
+    def error(self, row: int, cause: str, remedy: str = "", culprit: str = "") -> CorpusError:
+        return CorpusError(cause, remedy, self.place(row, culprit))
+
+    def warn(self, row: int, message: str) -> None:
+        self.warnings.append(f"{self.place(row)}: {message}")
+
+
+def split_at_newdoc(file: Passage, declaration: str) -> Iterator[Passage]:
+    """The documents of a CoNLL-U file, each with the value of the last `# declaration = ...`."""
+    declares = re.compile(rf"#\s*{re.escape(declaration)}\s*=\s*(.*)", re.IGNORECASE)
+    start, name, header = 0, file.name, ""
+    # The comments just above a newdoc line belong to the new document, not to the last one.
+    comments_start, header_before, last_comment = 0, "", -1
+    for row in [row for row, line in enumerate(file.lines) if line and line[0] == "#"]:
+        if any(file.lines[last_comment + 1 : row]):
+            comments_start, header_before = row, header
+        last_comment = row
+        if newdoc := _NEWDOC.match(file.lines[row]):
+            if comments_start > start:
+                yield file.part(start, comments_start, name, header_before)
+                start = comments_start
+            name = newdoc[1] or file.name
+        elif declared := declares.match(file.lines[row]):
+            header = declared[1]
+    yield file.part(start, len(file.lines), name, header)
