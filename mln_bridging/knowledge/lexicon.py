@@ -1,0 +1,80 @@
+"""What WordNet knows about nouns: parts, kinds and distances."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mln_bridging.knowledge.wordnet import open_wordnet
+
+Synset = Any
+
+
+class Lexicon:
+    """Answers about lower-case lemmas. Synsets are named as in nltk, such as `roof.n.01`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.wordnet = open_wordnet(folder)
+        self.senses = cache(self._senses)
+        self.kinds = cache(self._kinds)
+        self.wholes = cache(self._wholes)
+        self.sense_kinds = cache(self._sense_kinds)
+
+    def _senses(self, lemma: str) -> tuple[Synset, ...]:
+        """A noun's synsets, the most frequent first."""
+        return tuple(self.wordnet.synsets(lemma.replace(" ", "_"), "n")) if lemma else ()
+
+    def _sense_kinds(self, sense: Synset) -> dict[str, int]:
+        """A synset and its hypernyms, each with the number of steps up to it."""
+        steps: dict[str, int] = {}
+        level, height = {sense}, 0
+        while level:
+            steps |= {synset.name(): height for synset in level}
+            above = (up for s in level for up in s.hypernyms() + s.instance_hypernyms())
+            level, height = {up for up in above if up.name() not in steps}, height + 1
+        return steps
+
+    def _kinds(self, lemma: str) -> dict[str, int]:
+        """`sense_kinds` over all senses, with the fewest steps."""
+        return self._fewest_steps(self.senses(lemma))
+
+    def _fewest_steps(self, senses: Iterable[Synset]) -> dict[str, int]:
+        fewest: dict[str, int] = {}
+        for sense in senses:
+            for name, steps in self.sense_kinds(sense).items():
+                fewest[name] = min(steps, fewest.get(name, steps))
+        return fewest
+
+    def _wholes(self, lemma: str) -> frozenset[str]:
+        """What the noun is a part, member or substance of, and all hypernyms of those."""
+        holonyms = (
+            whole
+            for sense in self.senses(lemma)
+            for whole in sense.part_holonyms()
+            + sense.member_holonyms()
+            + sense.substance_holonyms()
+        )
+        return frozenset(self._fewest_steps(holonyms))
+
+    def is_part_of(self, part: str, whole: str) -> bool:
+        """Hou et al.'s feature 3: `part` is a meronym of `whole` or of a hyponym of it."""
+        wholes = self.wholes(part)
+        return bool(wholes) and any(sense.name() in wholes for sense in self.senses(whole))
+
+    def closeness(self, one: str, other: str) -> float:
+        """1 / (1 + the shortest path between any two senses); 0 if WordNet lacks a word."""
+        ours, theirs = self.kinds(one), self.kinds(other)
+        shared = ours.keys() & theirs.keys()
+        return 1 / (1 + min([ours[name] + theirs[name] for name in shared])) if shared else 0.0
+
+    def similarity(self, one: str, other: str) -> float:
+        """The share of their hypernyms that the two nouns' first senses have in common."""
+        if not (self.senses(one) and self.senses(other)):
+            return 0.0
+        ours, theirs = (self.sense_kinds(self.senses(word)[0]).keys() for word in (one, other))
+        return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
+@cache
+def open_lexicon(folder: Path) -> Lexicon:
+    return Lexicon(folder)

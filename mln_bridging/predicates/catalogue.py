@@ -1,0 +1,16 @@
+"""All the predicates that a bridging model may use."""
+
+from collections.abc import Mapping
+
+from mln_bridging.predicates import mentions, paper, position
+from mln_bridging.predicates.custom import custom_predicate
+from mln_bridging.predicates.registry import REGISTERED, Predicate
+
+# Importing a module registers its predicates.
+_DEFINING_MODULES = (mentions, paper, position)
+
+
+def catalogue(custom: Mapping[str, str] | None = None) -> dict[str, Predicate]:
+    """The built-in predicates, and those that the `predicates` setting defines."""
+    own = {name: custom_predicate(name, source) for name, source in (custom or {}).items()}
+    return REGISTERED | own

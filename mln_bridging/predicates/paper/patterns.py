@@ -1,0 +1,186 @@
+"""Features 1 and 2: the preposition pattern and the verb pattern."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from mln_bridging.corpus.document import NO_HEAD
+from mln_bridging.knowledge.association import pointwise_information, root_log_likelihood
+from mln_bridging.knowledge.counts import (
+    OBJECT,
+    PREPOSITIONS,
+    SUBJECT,
+    PatternCounts,
+    combine,
+    document_counts,
+    name_key,
+    open_gazetteer,
+)
+from mln_bridging.predicates.candidates import is_set_anaphor
+from mln_bridging.predicates.paper.scaling import Scores, relative, top_ranked
+from mln_bridging.predicates.reading import Reading, per_reading
+from mln_bridging.predicates.registry import TREES, WORDS, predicate
+from mln_bridging.predicates.scene import Facts, Scene, numbers, of_pairs, per_scene
+
+_PREPOSITIONS_TRIED = 3
+_VERB_PATTERNS = {"nsubj": SUBJECT, "obl:agent": SUBJECT, "obj": OBJECT, "nsubj:pass": OBJECT}
+
+
+@per_reading
+def pattern_counts(reading: Reading) -> PatternCounts:
+    """The count store, plus the document's own text."""
+    own = document_counts(reading.document, reading.knowledge.wordnet)
+    return combine(reading.knowledge.counts, own)
+
+
+@per_reading
+def query_words(reading: Reading) -> list[tuple[str, ...]]:
+    """What stands for each entity in a pattern: its mentions' heads, with a type for a name."""
+    document, gazetteer = reading.document, open_gazetteer(reading.knowledge.wordnet)
+
+    def query_word(index: int) -> str:
+        mention, phrase = document.mentions[index], reading.phrases[index]
+        if phrase.word_class != "Name":
+            return phrase.lemma
+        entity = document.entities[mention.entity]
+        words = document.words[mention.start : mention.end + 1]
+        name = [word.form for word in words if word.form[:1].isupper()] or [phrase.lemma]
+        return name_key(gazetteer.kind(name, entity.type, entity.name_type))
+
+    return [
+        tuple(
+            dict.fromkeys(
+                query_word(m)
+                for m in entity.mentions
+                if reading.is_nominal(m) and reading.phrases[m].lemma
+            )
+        )
+        for entity in document.entities
+    ]
+
+
+def associated_prepositions(noun: str, counts: PatternCounts) -> list[str]:
+    """The three prepositions whose following the noun is least likely to be chance."""
+    after_noun = {word: counts.count(word, noun, None) for word in PREPOSITIONS}
+    after_any = {word: counts.count(word, None, None) for word in PREPOSITIONS}
+    totals = sum(after_noun.values()), sum(after_any.values())
+    strength = {
+        word: root_log_likelihood(joint, totals[0], after_any[word], totals[1])
+        for word, joint in after_noun.items()
+        if joint
+    }
+    return sorted(strength, key=strength.__getitem__, reverse=True)[:_PREPOSITIONS_TRIED]
+
+
+def preposition_scores(noun: str, words: Iterable[str], counts: PatternCounts) -> dict[str, float]:
+    """The association in "noun preposition word", for each word that is seen there."""
+    prepositions = associated_prepositions(noun, counts)
+
+    def hits(left: str | None, right: str | None) -> int:
+        return sum([counts.count(preposition, left, right) for preposition in prepositions])
+
+    with_noun, total = hits(noun, None), hits(None, None)
+    return {
+        word: max(0.0, root_log_likelihood(joint, with_noun, hits(None, word), total))
+        for word in words
+        if (joint := hits(noun, word))
+    }
+
+
+@per_scene
+def preposition_matrix(scene: Scene) -> Scores:
+    """The raw score of every anaphor with every entity in the pool."""
+    reading, pool = scene.reading, scene.pairs.pool.tolist()
+    counts, words = pattern_counts(reading), query_words(reading)
+    vocabulary = {word for entity in pool for word in words[entity]}
+    rows: dict[str, list[float]] = {}
+    matrix = np.zeros((len(scene.anaphors), len(pool)))
+    for position, anaphor in enumerate(scene.anaphors):
+        noun = reading.phrases[anaphor].lemma
+        if noun not in rows:
+            scores = preposition_scores(noun, vocabulary, counts)
+            rows[noun] = [max([scores.get(w, 0.0) for w in words[e]], default=0.0) for e in pool]
+        matrix[position] = rows[noun]
+    return matrix
+
+
+def preposition_pattern(scene: Scene) -> Scores:
+    pairs = scene.pairs
+    return preposition_matrix(scene)[pairs.anaphor, np.searchsorted(pairs.pool, pairs.entity)]
+
+
+def _governing_verb(reading: Reading, anaphor: int) -> tuple[str, str] | None:
+    word = reading.document.words[reading.first_conjunct(reading.document.mentions[anaphor].head)]
+    if word.head == NO_HEAD or word.deprel not in _VERB_PATTERNS:
+        return None
+    return _VERB_PATTERNS[word.deprel], reading.lemma(word.head)
+
+
+@per_scene
+def verb_pattern(scene: Scene) -> Scores:
+    """For a set anaphor, the PMI of its verb with each candidate in its place."""
+    reading, pairs = scene.reading, scene.pairs
+    counts, words = pattern_counts(reading), query_words(reading)
+    scores = np.zeros(len(pairs))
+    for anaphor, block in zip(scene.anaphors, pairs.blocks, strict=True):
+        if is_set_anaphor(reading, anaphor) and (governor := _governing_verb(reading, anaphor)):
+            found = numbers(_best_pmi(*governor, words[e], counts) for e in pairs.entity[block])
+            # A pair that was never seen ranks just below all that were.
+            floor = min(found[np.isfinite(found)], default=1.0) - 1.0
+            scores[block] = np.maximum(found, floor)
+    return scores
+
+
+def _best_pmi(pattern: str, verb: str, nouns: Iterable[str], counts: PatternCounts) -> float:
+    with_verb, total = counts.count(pattern, verb, None), counts.count(pattern, None, None)
+    scores = (
+        pointwise_information(joint, with_verb, counts.count(pattern, None, noun), total)
+        for noun in nouns
+        if (joint := counts.count(pattern, verb, noun))
+    )
+    return max(scores, default=-math.inf)
+
+
+@predicate(
+    "prepPattern(anaphor, entity, real)",
+    "[+w * s]: prepPattern(m, e, s) => isBridging(m, e)",
+    needs=(WORDS,),
+)
+def prep_pattern(scene: Scene) -> Facts:
+    """Feature 1: how typical "anaphor preposition entity" is, from 0 to 1 among the local
+    candidates.
+    """
+    return of_pairs(scene.pairs, relative(scene.pairs, preposition_pattern(scene)))
+
+
+@predicate(
+    "isTopRelativeRankPrepPattern(anaphor, entity)",
+    "isTopRelativeRankPrepPattern(m, e) => isBridging(m, e)",
+    needs=(WORDS,),
+)
+def is_top_prep_pattern(scene: Scene) -> Facts:
+    """No local candidate has a higher prepPattern, and some have a lower."""
+    return of_pairs(scene.pairs, top_ranked(scene.pairs, preposition_pattern(scene)))
+
+
+@predicate(
+    "verbPattern(anaphor, entity, real)",
+    "[+w * s]: verbPattern(m, e, s) => isBridging(m, e)",
+    needs=(WORDS, TREES),
+)
+def relative_verb_pattern(scene: Scene) -> Facts:
+    """Feature 2: how well the entity fits the verb of an anaphor that is a pronoun or number,
+    from 0 to 1 among the local candidates.
+    """
+    return of_pairs(scene.pairs, relative(scene.pairs, verb_pattern(scene)))
+
+
+@predicate(
+    "isTopRelativeRankVerbPattern(anaphor, entity)",
+    "isTopRelativeRankVerbPattern(m, e) => isBridging(m, e)",
+    needs=(WORDS, TREES),
+)
+def is_top_verb_pattern(scene: Scene) -> Facts:
+    """No local candidate has a higher verbPattern, and some have a lower."""
+    return of_pairs(scene.pairs, top_ranked(scene.pairs, verb_pattern(scene)))

@@ -1,0 +1,125 @@
+"""How a built-in predicate is declared. `catalogue` collects them."""
+
+import inspect
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
+
+from mln_bridging.corpus.document import Layer
+from mln_bridging.logic import Declaration
+from mln_bridging.predicates.candidates import Pairs
+from mln_bridging.predicates.scene import Facts, Scene
+
+Inputs = TypeVar("Inputs")
+Compute = Callable[[Scene], Facts]
+Antecedents = Mapping[int, frozenset[int]]
+"""The right entities for each true anaphor, by its mention index."""
+State = dict[str, NDArray[Any]]
+"""What was fitted, as arrays of numbers or strings, so that it is saved without pickle."""
+
+WORDS, TREES, TYPES = Layer.WORDS, Layer.TREES, Layer.TYPES
+
+
+class Lesson(NamedTuple, Generic[Inputs]):
+    """One training document as a scorer sees it."""
+
+    inputs: Inputs
+    pairs: Pairs
+    antecedents: Antecedents
+
+
+class Scorer(ABC, Generic[Inputs]):
+    """Predicates that are fitted to the training documents.
+
+    Only `prepare` reads the document and the knowledge; the rest may run on another machine.
+    """
+
+    name: ClassVar[str]
+    inner_folds: ClassVar[int] = 3
+
+    @abstractmethod
+    def prepare(self, scene: Scene) -> Inputs:
+        """Everything that fitting and scoring need of one document. It is cached."""
+
+    @abstractmethod
+    def fit(self, lessons: Sequence[Lesson[Inputs]], seed: int) -> State:
+        """Fit to the lessons, of which there may be none, or none with a reachable antecedent."""
+
+    @abstractmethod
+    def score(self, state: State, inputs: Inputs, pairs: Pairs) -> dict[str, Facts]:
+        """The facts of each predicate that this scorer gives."""
+
+    def cross_fit(
+        self, lessons: Sequence[Lesson[Inputs]], seed: int
+    ) -> tuple[State, list[dict[str, Facts]]]:
+        """The state for new documents, and each lesson's facts from a fit that never saw it."""
+        parts = min(self.inner_folds, len(lessons))
+        states = [
+            self.fit([lesson for n, lesson in enumerate(lessons) if n % parts != part], seed)
+            for part in range(parts)
+        ]
+        held_out = [
+            self.score(states[n % parts], lesson.inputs, lesson.pairs)
+            for n, lesson in enumerate(lessons)
+        ]
+        return self.fit(lessons, seed), held_out
+
+
+@dataclass(frozen=True)
+class Predicate:
+    declaration: Declaration
+    meaning: str
+    example: str
+    """A formula that uses it."""
+    source: Compute | Scorer[Any] | None = None
+    """None for a hidden predicate."""
+    needs: tuple[Layer, ...] = ()
+    """The layers without which it knows less, or nothing."""
+    constants: tuple[str, ...] = ()
+    """The values of its last argument, if they are a closed set."""
+    is_custom: bool = False
+    """A user's own may read anything, so it is computed afresh in every run."""
+
+    @property
+    def name(self) -> str:
+        return self.declaration.name
+
+    @property
+    def signature(self) -> str:
+        hidden = "hidden " if self.declaration.hidden else ""
+        return f"{hidden}{self.name}({', '.join(self.declaration.types)})"
+
+
+REGISTERED: dict[str, Predicate] = {}
+
+
+def register(
+    signature: str,
+    meaning: str,
+    example: str,
+    source: Compute | Scorer[Any] | None = None,
+    needs: tuple[Layer, ...] = (),
+    constants: Sequence[str] = (),
+) -> None:
+    name, *types = re.findall(r"\w+", signature)
+    if name in REGISTERED:
+        raise ValueError(f"{name} is registered twice")
+    declaration = Declaration(name, tuple(types), hidden=source is None)
+    meaning = " ".join(meaning.split())
+    REGISTERED[name] = Predicate(declaration, meaning, example, source, needs, tuple(constants))
+
+
+def predicate(
+    signature: str, example: str, needs: tuple[Layer, ...] = (), constants: Sequence[str] = ()
+) -> Callable[[Compute], Compute]:
+    """Register a function from a scene to facts. Its docstring is the predicate's meaning."""
+
+    def decorate(compute: Compute) -> Compute:
+        register(signature, inspect.getdoc(compute) or "", example, compute, needs, constants)
+        return compute
+
+    return decorate

@@ -1,0 +1,95 @@
+"""Every setting, with its type and range. `conf/` holds the values, and `config` composes them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CandidateSettings(Section):
+    """An anaphor's local candidates are those that `window`, `nearest` or `salient` admits."""
+
+    window: Count | None = 2
+    """Sentences to look back; None for the whole text."""
+    nearest: Count = 0
+    """How many of the most recent entities to admit, however far back they are."""
+    salient: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The share of the document's entities, longest chains first, to admit at any distance."""
+    salient_limit: Count | None = None
+    filters: bool = False
+    """Model III's filters for set anaphors and for sequence adjectives."""
+    shared: bool = False
+    """Whether an anaphor may also take the other anaphors' local candidates."""
+
+
+class KnowledgeSettings(Section):
+    wordnet: str | None = None
+    counts: str | None = None
+    encoder: str = "FacebookAI/roberta-base"
+
+
+class LearnerSettings(Section):
+    """Each learner reads the fields that its file in `conf/learner` sets."""
+
+    name: Literal["perceptron", "mira", "likelihood", "torch"] = "perceptron"
+    epochs: Positive | None = None
+    rate: Annotated[float, Field(gt=0)] | None = None
+    l2: Annotated[float, Field(ge=0)] | None = None
+    iterations: Positive | None = None
+
+
+class ModelSettings(Section):
+    kind: Literal["recency", "bayes", "svm", "markov", "beecher"] = "markov"
+    formulas: str | None = None
+    """For `markov`: a shipped formula file's name, or a path."""
+    without: tuple[str, ...] = ()
+    """Labels or groups of formulas, or features, to leave out."""
+    features: tuple[str, ...] = ()
+    """For `bayes` and `svm`: the predicates that describe a pair."""
+    cost: Annotated[float, Field(gt=0)] = 1.0
+    """For `svm`: its C."""
+
+
+class RecognitionSettings(Section):
+    enabled: bool = False
+    bias: float = 0.0
+    """Added to the score of every link: more finds more anaphors, less finds surer ones."""
+    recall: Annotated[float, Field(gt=0, le=1)] = 0.95
+    """The share of the training anaphors that the pruner is to keep."""
+
+
+class CorpusSettings(Section):
+    subtypes: tuple[str, ...] = ()
+    """Keep only the anaphors of these subtypes; empty keeps all."""
+    without_subtypes: tuple[str, ...] = ()
+    parse: bool = False
+    """Whether spaCy gives trees to documents that have none."""
+    pipeline: str = "en_core_web_sm"
+
+
+class ParallelSettings(Section):
+    jobs: Positive | None = None
+    """Processes to use; None for one a core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+
+
+class Settings(Section):
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    folds: Annotated[int, Field(ge=2)] = 10
+    cache: bool = True
+    corpus: CorpusSettings = CorpusSettings()
+    model: ModelSettings = ModelSettings()
+    candidates: CandidateSettings = CandidateSettings()
+    learner: LearnerSettings = LearnerSettings()
+    knowledge: KnowledgeSettings = KnowledgeSettings()
+    recognition: RecognitionSettings = RecognitionSettings()
+    predicates: dict[str, str] = Field(default_factory=dict)
+    """The user's own: a name, and a word list's path or `file.py:function`."""
+    parallel: ParallelSettings = ParallelSettings()
