@@ -36,13 +36,14 @@ def chunk_matches(text: Tagged, gazetteer: Gazetteer) -> Iterator[Match]:
         return name_key(gazetteer.kind(tokens[start : at + 1]))
 
     for found in _PREPOSITION.finditer(tags):
-        at = found.start()
+        at, last = found.start(), found.start(1)
         if preposition := PREPOSITION_SPELLINGS.get(tokens[at + 1].lower()):
-            yield at, (preposition, entries[at].noun, head(found.start(1)))
+            yield at, last, (preposition, entries[at].noun, head(last))
     for found in _OBJECT.finditer(tags):
-        at = found.start()
-        yield at, (OBJECT, entries[at].verb, head(found.start(1)))
+        at, last = found.start(), found.start(1)
+        yield at, last, (OBJECT, entries[at].verb, head(last))
     for found in _SUBJECT.finditer(tags):
         at, group = found.start(), found.lastindex or 0
         pattern = OBJECT if group == _PASSIVE_GROUP else SUBJECT
-        yield at, (pattern, entries[found.start(group)].verb, head(at))
+        verb = found.start(group)
+        yield at, verb, (pattern, entries[verb].verb, head(at))

@@ -3,24 +3,20 @@
 import hashlib
 import logging
 import tempfile
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
 from mln_bridging.errors import accessing
 from mln_bridging.files import cache_directory
+from mln_bridging.knowledge.counts.batches import RECIPE, count_text
 from mln_bridging.knowledge.counts.lexicon import open_lexicon
 from mln_bridging.knowledge.counts.patterns import PatternCounts
 from mln_bridging.knowledge.counts.store import StoredCounts, reporting_faults
-from mln_bridging.knowledge.counts.text import text_matches
-from mln_bridging.knowledge.counts.tokens import tokenize
 from mln_bridging.knowledge.counts.writing import write_store
 from mln_bridging.knowledge.morphology import read_database
 
 _log = logging.getLogger(__name__)
 _DATA_FILES = ("data.noun", "data.verb", "data.adj", "data.adv")
-_RECIPE = 1
-"""Raised whenever the same WordNet would give other counts, so that cached stores are rebuilt."""
 
 
 def open_counts(store: str | None, wordnet: Path) -> PatternCounts:
@@ -33,18 +29,19 @@ def open_counts(store: str | None, wordnet: Path) -> PatternCounts:
 @cache
 def _default_counts(wordnet: Path, cache_folder: Path) -> StoredCounts:
     source = "-".join(_checksum(wordnet / name)[:4] for name in _DATA_FILES)
-    folder = cache_folder / "counts" / f"wordnet-{_RECIPE}-{source}"
+    folder = cache_folder / "counts" / f"wordnet-{RECIPE}-{source}"
     # A file is named by its checksum, so damage shows, and two builders write the same file.
     for path in sorted(folder.glob("*.sqlite")):
         if path.stem == _checksum(path):
             return StoredCounts(path)
     _log.info("Counting patterns in WordNet's glosses. This is done once.")
+    tally = count_text(gloss_text(wordnet), open_lexicon(wordnet))
     with accessing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             draft = Path(scratch) / "draft"
             with reporting_faults(folder, "Check that the disk has room."):
-                _count_glosses(wordnet, draft)
+                write_store(draft, sorted(tally.rows), tally.words)
             return StoredCounts(draft.replace(folder / f"{_checksum(draft)}.sqlite"))
 
 
@@ -53,8 +50,6 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def _count_glosses(wordnet: Path, path: Path) -> None:
-    lines = [line for name in _DATA_FILES for line in read_database(wordnet, name)]
-    text = " . ".join(line.partition(" | ")[2] for line in lines)
-    matches = text_matches(tokenize(text), open_lexicon(wordnet))
-    write_store(path, Counter(key for _, key in matches), len(text.split()))
+def gloss_text(wordnet: Path) -> str:
+    lines = (line for name in _DATA_FILES for line in read_database(wordnet, name))
+    return " . ".join(line.partition(" | ")[2] for line in lines)

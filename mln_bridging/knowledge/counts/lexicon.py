@@ -13,6 +13,7 @@ that regular expressions can search.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -78,8 +79,13 @@ class Lexicon(dict[str, Entry]):
         entry = self[token] = self._classify(token)
         return entry
 
+    def search_key(self, words: Sequence[str]) -> str:
+        """How a noun, or a name of one word or more, is counted in Beecher's searches."""
+        spelling = plain(" ".join(words))
+        return (len(words) == 1 and self[spelling].noun) or spelling.lower()
+
     def _classify(self, token: str) -> Entry:
-        word = plain(token).lower()
+        word = token.lower()
         if word in _CLOSED and token not in _NAMES_LIKE_CLOSED_WORDS:
             return Entry(_CLOSED[word])
         if token[:1].isdigit():
@@ -117,7 +123,7 @@ class Lexicon(dict[str, Entry]):
             tag = "E"
         else:
             tag = "v" if noun else "V"
-        return Entry(tag, noun if tag not in "RE" else "", verb)
+        return Entry(tag, noun, verb)
 
     def _unknown(self, word: str) -> Entry:
         if word.endswith("ly"):

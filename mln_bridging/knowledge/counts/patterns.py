@@ -26,6 +26,7 @@ GAPPED = "x * y"
 OR = "x or y"
 LIKE = "x like y"
 POSSESSIVE = "x's y"
+SEARCHES = (ADJACENT, GAPPED, OR, LIKE, POSSESSIVE)
 
 NAME_KINDS = ("person", "organization", "gpe", "location", "date", "other")
 
@@ -35,8 +36,11 @@ ANY = ""
 Key = tuple[str, str, str]
 """A pattern, its left word and its right word."""
 
-Match = tuple[int, Key]
-"""The position at which a pattern starts in a text, and its key."""
+Row = tuple[str, str, str, int]
+"""A key and its count."""
+
+Match = tuple[int, int, Key]
+"""The positions of a pattern's first and last token in a text, and its key."""
 
 
 class PatternCounts(Protocol):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from mln_bridging.errors import Place, SettingError
+from mln_bridging.errors import Place, SettingError, accessing
 from mln_bridging.knowledge.counts.patterns import ANY
 
 FORMAT_VERSION = 1
@@ -26,6 +26,14 @@ def reporting_faults(path: Path, remedy: str = _REBUILD) -> Iterator[None]:
         ) from fault
 
 
+def is_store(path: Path) -> bool:
+    """Reads SQLite's header itself, so that a damaged store is still known for one."""
+    if not path.is_file():
+        return False
+    with accessing(path, SettingError), path.open("rb") as file:
+        return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
+
+
 class StoredCounts:
     """`PatternCounts` from a finished store. Margins are rows too, so any count is one look-up."""
 
@@ -33,10 +41,12 @@ class StoredCounts:
         self.path = path.resolve()
         if not path.is_file():
             raise SettingError("there is no count store here", _REBUILD, Place(str(path)))
+        if not is_store(path):
+            raise SettingError("this file is not a count store", _REBUILD, Place(str(path)))
         with reporting_faults(path):
             address = f"{self.path.as_uri()}?mode=ro&immutable=1"
             self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
-            self._check_format(Place(str(path)))
+            self._check_version(Place(str(path)))
             about = dict(self._database.execute("SELECT name, value FROM about"))
         self.identity: str = about["identity"]
         self.words: int = about["words"]
@@ -53,9 +63,7 @@ class StoredCounts:
             return partners.get(right or ANY, 0)
         return self._single(pattern, left or ANY, right or ANY)
 
-    def _check_format(self, place: Place) -> None:
-        if self._database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise SettingError("this file is not a count store", _REBUILD, place)
+    def _check_version(self, place: Place) -> None:
         version = self._database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
             cause = f"the store has format {version}, and this release reads {FORMAT_VERSION}"

@@ -1,7 +1,10 @@
-"""Beecher's searches: nouns and names side by side, or with one token between them."""
+"""Beecher's searches: two words side by side, or with one token between them.
+
+Like a search engine's, they ignore word classes: any word that can be a noun or a name counts.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from mln_bridging.knowledge.counts.patterns import (
     ADJACENT,
@@ -13,48 +16,44 @@ from mln_bridging.knowledge.counts.patterns import (
     WORD,
     Match,
 )
+from mln_bridging.knowledge.counts.tokens import Tagged
 
-# Expressions over the classes of `lexicon`.
-_NOUN = re.compile(r"[NC]")
-_SIDE_BY_SIDE = re.compile(r"[NC](?=[NC])")
-_ONE_APART = re.compile(r"[NC](?=[^.][NC])")
-_LONG_NAME = re.compile(r"(?<!C)C{1,6}FC{1,6}(?!C)|(?<!C)C{2,6}(?!C)")
-_BETWEEN = {"O": OR, "L": LIKE, "S": POSSESSIVE}
+# Expressions over the classes of `lexicon`, for "New England" and for "Bank of New England".
+_LONG_NAMES = re.compile(r"(?<!C)C{2,6}(?!C)"), re.compile(r"(?<!C)C{1,6}FC{1,6}(?!C)")
+_ACROSS = {"O": (GAPPED, OR), "L": (GAPPED, LIKE), "S": (GAPPED, POSSESSIVE), ".": ()}
+_ACROSS_OTHERS = (GAPPED,)
 
 
-def surface_matches(tokens: Sequence[str], nouns: Sequence[str], tags: str) -> Iterator[Match]:
+def surface_matches(text: Tagged) -> Iterator[Match]:
     """A name of several words is counted word by word, and whole."""
-    for found in _NOUN.finditer(tags):
-        at = found.start()
-        yield at, (WORD, nouns[at], ANY)
-    for found in _SIDE_BY_SIDE.finditer(tags):
-        at = found.start()
-        yield at, (ADJACENT, nouns[at], nouns[at + 1])
-    for found in _ONE_APART.finditer(tags):
-        at = found.start()
-        yield at, (GAPPED, nouns[at], nouns[at + 2])
-        if tags[at + 1] in _BETWEEN:
-            yield at, (_BETWEEN[tags[at + 1]], nouns[at], nouns[at + 2])
-    for found in _LONG_NAME.finditer(tags):
-        start, end = found.span()
-        yield from _around_name(" ".join(tokens[start:end]).lower(), start, end, nouns, tags)
+    tags = text.tags + ".."
+    nouns = [entry.noun for entry in text.entries] + ["", ""]
+    for at, noun in enumerate(nouns):
+        if not noun:
+            continue
+        yield at, at, (WORD, noun, ANY)
+        if nouns[at + 1]:
+            yield at, at + 1, (ADJACENT, noun, nouns[at + 1])
+        if nouns[at + 2]:
+            for pattern in _ACROSS.get(tags[at + 1], _ACROSS_OTHERS):
+                yield at, at + 2, (pattern, noun, nouns[at + 2])
+    for expression in _LONG_NAMES:
+        for found in expression.finditer(tags):
+            first, last = found.start(), found.end() - 1
+            name = " ".join(text.tokens[first : last + 1]).lower()
+            yield from _around_name(name, first, last, nouns, tags)
 
 
-def _around_name(
-    name: str, start: int, end: int, nouns: Sequence[str], tags: str
-) -> Iterator[Match]:
-    yield start, (WORD, name, ANY)
-    for distance in (1, 2):
-        before, after = start - distance, end - 1 + distance
-        if before >= 0 and tags[before] == "N":
-            for pattern in _patterns_across(tags[before + 1 : start]):
-                yield before, (pattern, nouns[before], name)
-        if tags[after : after + 1] == "N":
-            for pattern in _patterns_across(tags[end:after]):
-                yield start, (pattern, name, nouns[after])
-
-
-def _patterns_across(gap: str) -> tuple[str, ...]:
-    if gap in _BETWEEN:
-        return GAPPED, _BETWEEN[gap]
-    return {"": (ADJACENT,), ".": ()}.get(gap, (GAPPED,))
+def _around_name(name: str, first: int, last: int, nouns: list[str], tags: str) -> Iterator[Match]:
+    """`nouns` ends in two blanks, which are also what lies before the text's first word."""
+    yield first, last, (WORD, name, ANY)
+    if nouns[first - 1]:
+        yield first - 1, last, (ADJACENT, nouns[first - 1], name)
+    if nouns[last + 1]:
+        yield first, last + 1, (ADJACENT, name, nouns[last + 1])
+    if nouns[first - 2]:
+        for pattern in _ACROSS.get(tags[first - 1], _ACROSS_OTHERS):
+            yield first - 2, last, (pattern, nouns[first - 2], name)
+    if nouns[last + 2]:
+        for pattern in _ACROSS.get(tags[last + 1], _ACROSS_OTHERS):
+            yield first, last + 2, (pattern, name, nouns[last + 2])

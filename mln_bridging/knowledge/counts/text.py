@@ -12,5 +12,4 @@ from mln_bridging.knowledge.counts.tokens import tag
 
 def text_matches(tokens: Sequence[str], lexicon: Lexicon) -> Iterator[Match]:
     text = tag(tokens, lexicon)
-    nouns = [entry.noun for entry in text.entries]
-    return chain(chunk_matches(text, lexicon.gazetteer), surface_matches(tokens, nouns, text.tags))
+    return chain(chunk_matches(text, lexicon.gazetteer), surface_matches(text))

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 
 from mln_bridging.corpus.document import NO_HEAD, Document, Entity, Word
-from mln_bridging.knowledge.counts.lexicon import Lexicon, open_lexicon
+from mln_bridging.knowledge.counts.lexicon import Lexicon, open_lexicon, plain
 from mln_bridging.knowledge.counts.memory import MemoryCounts
 from mln_bridging.knowledge.counts.patterns import (
+    ANY,
     OBJECT,
     PREPOSITION_SPELLINGS,
     SUBJECT,
@@ -17,9 +19,10 @@ from mln_bridging.knowledge.counts.patterns import (
 )
 from mln_bridging.knowledge.counts.surface import surface_matches
 from mln_bridging.knowledge.counts.text import text_matches
+from mln_bridging.knowledge.counts.tokens import tag
 from mln_bridging.knowledge.wordnet import wordnet_folder
 
-_NOUN_TAGS = {"NOUN": "N", "PROPN": "C"}
+_NOUN_TAGS = ("NOUN", "PROPN")
 _ROLES = {"nsubj": SUBJECT, "obl:agent": SUBJECT, "obj": OBJECT, "nsubj:pass": OBJECT}
 _NAME_PARTS = ("flat", "compound", "nmod:desc", "amod")
 
@@ -33,17 +36,22 @@ def document_counts(document: Document, wordnet: Path | None = None) -> PatternC
 def document_keys(document: Document, lexicon: Lexicon) -> Iterator[Key]:
     """A sentence without a tree is read as plain text."""
     reader = _TreeReader(document, lexicon)
-    starts = document.sentence_starts
-    for start, end in zip(starts, (*starts[1:], len(document.words)), strict=False):
+    parsed: list[str] = []
+    unparsed: list[str] = []
+    for start, end in pairwise((*document.sentence_starts, len(document.words))):
         words = document.words[start:end]
-        forms = [word.form for word in words]
-        if any(word.upos and word.deprel for word in words):
-            yield from filter(None, map(reader.key_of_dependent, range(start, end)))
-            tags = "".join([reader.surface_tag(word) for word in words])
-            matches = surface_matches(forms, [reader.lemma(word) for word in words], tags)
-        else:
-            matches = text_matches(forms, lexicon)
-        yield from (key for _, key in matches)
+        has_tree = any(word.upos and word.deprel for word in words)
+        (parsed if has_tree else unparsed).extend([*map(_token, words), "."])
+        if has_tree:
+            keys = map(reader.key_of_dependent, range(start, end))
+            yield from (key for key in keys if key and ANY not in key)
+    for _, _, key in chain(surface_matches(tag(parsed, lexicon)), text_matches(unparsed, lexicon)):
+        yield key
+
+
+def _token(word: Word) -> str:
+    is_possessive = (word.upos, word.deprel) == ("PART", "case")
+    return "'s" if is_possessive else plain(word.form)
 
 
 class _TreeReader:
@@ -69,22 +77,14 @@ class _TreeReader:
             return None
         if pattern is None:
             return None
-        return pattern, self.lemma(governor), name_key("date") if is_year else self._noun(at)
+        return pattern, self._lemma(governor), name_key("date") if is_year else self._noun(at)
 
-    def lemma(self, word: Word) -> str:
+    def _lemma(self, word: Word) -> str:
         if word.upos == "PROPN":  # As in plain text, so that "States" is one key everywhere.
-            return self._lexicon[word.form].noun or word.form.lower()
+            return self._lexicon.search_key([word.form])
         if word.lemma:
-            return word.lemma.lower()
+            return plain(word.lemma).lower()
         return self._lexicon.morphology.lemma(word.form, "v" if word.upos == "VERB" else "n")
-
-    def surface_tag(self, word: Word) -> str:
-        if word.upos in _NOUN_TAGS:
-            return _NOUN_TAGS[word.upos]
-        if word.upos == "PART" and word.deprel == "case":
-            return "S"
-        tag = self._lexicon[word.form].tag
-        return tag if tag in "OLF." else "x"
 
     def _preposition(self, at: int) -> str | None:
         markers = [self._words[child] for child in self._children[at]]
@@ -93,7 +93,7 @@ class _TreeReader:
 
     def _noun(self, at: int) -> str:
         if self._words[at].upos == "NOUN":
-            return self.lemma(self._words[at])
+            return self._lemma(self._words[at])
         parts = [
             child
             for child in self._children[at]

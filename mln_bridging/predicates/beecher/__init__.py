@@ -1,5 +1,7 @@
 """The heuristics of Beecher (2007), section 4."""
 
+from mln_bridging.predicates.beecher.anchors import Evidence, Selection, select_anchor
+from mln_bridging.predicates.beecher.candidates import Candidate, CandidateFinder
 from mln_bridging.predicates.beecher.descriptions import (
     Classification,
     DescriptionClass,
@@ -11,10 +13,15 @@ from mln_bridging.predicates.beecher.same_head import same_head_antecedents
 
 __all__ = [
     "HEURISTICS",
+    "Candidate",
+    "CandidateFinder",
     "Classification",
     "DescriptionClass",
+    "Evidence",
+    "Selection",
     "classify_descriptions",
     "discourse_new_cues",
     "is_definite_description",
     "same_head_antecedents",
+    "select_anchor",
 ]

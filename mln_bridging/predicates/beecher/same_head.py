@@ -19,7 +19,10 @@ def same_head_antecedents(document: Document) -> dict[int, int]:
         by_head[mention.head].append(index)
     antecedents: dict[int, int] = {}
     for head, phrases in sorted(by_head.items()):
-        earlier = seen[document.words[head].form.lower()]
+        form = document.words[head].form.lower()
+        if not form.strip("_"):  # The corpus withholds this word.
+            continue
+        earlier = seen[form]
         modifiers = _premodifiers(document, head)
         for others, antecedent in reversed(earlier.items()):
             if modifiers <= others or others <= modifiers:

@@ -1,0 +1,129 @@
+"""The files of a large corpus: finding them, telling their format, and cutting them up."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from io import BufferedIOBase
+from pathlib import Path
+from typing import NamedTuple
+
+from mln_bridging.errors import CorpusError, Place, accessing
+
+
+class TextFormat(StrEnum):
+    TEXT = "text"
+    CONLLU = "conllu"
+    NGRAMS = "ngrams"
+
+
+# Web 1T's `vocab_cs` repeats `vocab` in another order, and its `.idx` files hold no counts.
+_TAKEN_FROM_FOLDERS = re.compile(r"(.+\.(txt|conllu)|[1-9]gm-\d+|vocab)(\.gz)?", re.IGNORECASE)
+_SAMPLE_BYTES = 2**16
+_ROWS = {
+    TextFormat.CONLLU: re.compile(rb"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}"),
+    TextFormat.NGRAMS: re.compile(rb"[^\t]+\t\d+"),
+}
+# Where a batch may end, best first. No pattern crosses the first kind of boundary.
+_BOUNDARIES = {
+    TextFormat.TEXT: (rb"(?:[a-z]{4}\.|\s\.|[!?]|\n[ \t\r]*\n)(?=\s)|\n\r?\n", rb"\n", rb"\s"),
+    TextFormat.CONLLU: (rb"\n(?=1\t)",),
+    TextFormat.NGRAMS: (rb"\n",),
+}
+
+
+class Batch(NamedTuple):
+    """A stretch of a file that can be counted without the rest."""
+
+    path: Path
+    format: TextFormat
+    first_line: int
+    content: bytes
+    position: int
+    """How many of the file's bytes on disk have been read."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    format: TextFormat
+    size: int
+    modified: int
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        """Batches of about `size` bytes, the same ones every time."""
+        line, rest = 1, b""
+        with _opened(self.path) as (stream, on_disk):
+            while block := stream.read(size):
+                content = rest + block
+                end = self._boundary(content, line) if len(block) == size else len(content)
+                content, rest = content[:end], content[end:]
+                yield Batch(self.path, self.format, line, content, on_disk.tell())
+                line += content.count(b"\n")
+        if rest:
+            yield Batch(self.path, self.format, line, rest, self.size)
+
+    def _boundary(self, content: bytes, line: int) -> int:
+        for boundary in _BOUNDARIES[self.format]:
+            if found := re.match(rb"(?s).*(?:%b)" % boundary, content):
+                return found.end()
+        cause = f"a word, line or sentence here is longer than {len(content):,} bytes"
+        remedy = f"Check that the file's format is {self.format}, or choose another with --format."
+        raise CorpusError(cause, remedy, Place(str(self.path), line))
+
+
+def find_sources(paths: Sequence[Path], format: TextFormat | None = None) -> list[Source]:
+    """The files named and those in the folders named, each once."""
+    files = {file.resolve(): file for path in paths for file in _files_at(path)}
+    sources = []
+    for file in files.values():
+        chosen, status = format or _format_of(file), file.stat()
+        sources.append(Source(file, chosen, status.st_size, status.st_mtime_ns))
+    return sources
+
+
+def _files_at(path: Path) -> list[Path]:
+    with accessing(path, CorpusError):
+        path.stat()
+        if path.is_file():
+            return [path]
+        if not path.is_dir():
+            cause = "this is neither a file nor a folder, so a build could not resume on it"
+            raise CorpusError(cause, "Save the text in a file first.", Place(str(path)))
+        files = [
+            file
+            for file in sorted(path.rglob("[!.]*"))
+            if _TAKEN_FROM_FOLDERS.fullmatch(file.name) and file.is_file()
+        ]
+    if not files:
+        cause = "this folder has no *.txt, *.conllu or Web 1T files, gzipped or not"
+        raise CorpusError(cause, "Name the files themselves.", Place(str(path)))
+    return files
+
+
+def _format_of(path: Path) -> TextFormat:
+    """By the name for CoNLL-U, and otherwise by the form of most of the first lines."""
+    if path.name.lower().removesuffix(".gz").endswith(".conllu"):
+        return TextFormat.CONLLU
+    with _opened(path) as (stream, _):
+        sample = stream.read(_SAMPLE_BYTES)
+    lines = [line.strip() for line in sample.splitlines() if line.strip() and line[:2] != b"# "]
+    for format, row in _ROWS.items():
+        if 2 * sum(bool(row.fullmatch(line)) for line in lines) > len(lines):
+            return format
+    return TextFormat.TEXT
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BufferedIOBase, BufferedIOBase]]:
+    """The file's content, and the file as it is on disk."""
+    with accessing(path, CorpusError), path.open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file, file
+        except (gzip.BadGzipFile, EOFError, zlib.error) as fault:
+            cause = f"the file cannot be unpacked: {fault}"
+            remedy = "Fetch it again, or drop the .gz from its name if it is not gzipped."
+            raise CorpusError(cause, remedy, Place(str(path))) from fault
