@@ -21,6 +21,7 @@ from mln_bridging.corpus.links import (
 )
 from mln_bridging.corpus.locating import CorpusFiles, locate_corpus, read_corpus
 from mln_bridging.corpus.reading import Corpus
+from mln_bridging.corpus.writers import Written, write_corpus, writer_named
 
 __all__ = [
     "ENTITY_TYPES",
@@ -35,6 +36,7 @@ __all__ = [
     "Mention",
     "Span",
     "Word",
+    "Written",
     "antecedent_distance",
     "build_document",
     "check_subtypes",
@@ -43,4 +45,6 @@ __all__ = [
     "read_corpus",
     "sibling_anaphors",
     "with_subtypes",
+    "write_corpus",
+    "writer_named",
 ]

@@ -42,8 +42,6 @@ def _guess_head(words: Sequence[Word], positions: Sequence[int]) -> int:
         form = words[position].form.lower()
         if form in _AFTER_HEAD and words[position - 1].form != "-":
             break
-        if form not in _POSSESSIVES and any(map(str.isalnum, form)):
-            head = position
-        elif not form.strip("_"):  # Hidden text: all that is known is that heads come late.
+        if (form not in _POSSESSIVES and any(map(str.isalnum, form))) or not form.strip("_"):
             head = position
     return head

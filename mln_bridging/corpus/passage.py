@@ -11,7 +11,7 @@ MAX_FILE_BYTES = 512 * 2**20
 MAX_NESTING = 200
 """How deep mentions, or the phrases of a tree, may lie inside each other."""
 
-_NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?$")
+NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?$")
 
 
 def check_size(path: Path) -> None:
@@ -76,7 +76,7 @@ def split_at_newdoc(file: Passage, declaration: str) -> Iterator[Passage]:
         if any(file.lines[last_comment + 1 : row]):
             comments_start, header_before = row, header
         last_comment = row
-        if newdoc := _NEWDOC.match(file.lines[row]):
+        if newdoc := NEWDOC.match(file.lines[row]):
             if comments_start > start:
                 yield file.part(start, comments_start, name, header_before)
                 start = comments_start

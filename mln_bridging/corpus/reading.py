@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from mln_bridging.corpus import corefud, webanno
 from mln_bridging.corpus.building import Draft
 from mln_bridging.corpus.document import AnnotatedDocument
 from mln_bridging.corpus.formats import CorpusFile, Format
 from mln_bridging.corpus.isnotes import Project
 from mln_bridging.corpus.passage import Passage
+from mln_bridging.corpus.readers import corefud, jsonlines, universal_anaphora, webanno
 from mln_bridging.corpus.trees import TreeLender
 from mln_bridging.errors import CorpusError
 
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 READERS: dict[Format, tuple[Callable[[Passage], Iterable[Passage]], Callable[[Passage], Draft]]] = {
     Format.COREFUD: (corefud.split, corefud.parse),
     Format.WEBANNO: (webanno.split, webanno.parse),
+    Format.UA: (universal_anaphora.split, universal_anaphora.parse),
+    Format.JSONL: (jsonlines.split, jsonlines.parse),
 }
 _MOST_MESSAGES = 20
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mln_bridging.corpus import corefud
 from mln_bridging.corpus.building import Draft, has_trees
-from mln_bridging.corpus.conllu_rows import read_rows
 from mln_bridging.corpus.passage import Passage, quote
+from mln_bridging.corpus.readers import corefud
+from mln_bridging.corpus.readers.conllu_rows import read_rows
 
 
 class TreeLender:

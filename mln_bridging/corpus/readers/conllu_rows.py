@@ -7,9 +7,9 @@ from sys import intern
 from mln_bridging.corpus.document import NO_HEAD, Word
 from mln_bridging.corpus.passage import Passage, natural, quote
 
-_RANGE = re.compile(r"\d+-\d+")
+NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _EMPTY_NODE = re.compile(r"\d+\.\d+")
-_META = re.compile(r"#\s*meta::(title|genre)\s*=\s*(.*)")
+META = re.compile(r"#\s*meta::(title|genre)\s*=\s*(.*)")
 _NO_LEMMA = frozenset({"_", "*LOWER*", "*UPPER*", "*TITLE*"})
 _NUMBERS = {str(number): number for number in range(1000)}
 
@@ -37,7 +37,7 @@ def read_rows(passage: Passage) -> Rows:
         if not line:
             continue
         if line[0] == "#":
-            if meta := _META.match(line):
+            if meta := META.match(line):
                 rows.meta.setdefault(meta[1], meta[2])
             continue
         try:
@@ -90,7 +90,7 @@ def _read_other_row(
         opens_sentence = label.startswith("0.") or not rows.words
         rows.marked.append((row, len(rows.nodes), misc))
         rows.nodes.append(len(rows.words) - (0.25 if opens_sentence else 0.75))
-    elif not _RANGE.fullmatch(label):
+    elif not NOT_A_WORD.fullmatch(label):
         choices = f"{expected}, or 1 in a new sentence" if expected > 1 else "1"
         cause = f"the ID is {quote(label)}, but the next word should be {choices}"
         raise passage.error(row, cause, "Number the words of each sentence from 1.")

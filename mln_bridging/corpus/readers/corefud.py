@@ -8,9 +8,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mln_bridging.corpus.building import Draft, Span, join_parts, text_order
-from mln_bridging.corpus.conllu_rows import Rows, read_rows
 from mln_bridging.corpus.document import Link
 from mln_bridging.corpus.passage import MAX_NESTING, Passage, natural, quote, split_at_newdoc
+from mln_bridging.corpus.readers.conllu_rows import Rows, read_rows
 
 HEADER = "eid-etype-head-other"
 UNKNOWN = "_"

@@ -1,0 +1,184 @@
+"""Reading Universal Anaphora's "exploded" CoNLL-U Plus."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mln_bridging.corpus.building import Draft, join_parts, positions_of
+from mln_bridging.corpus.document import NO_HEAD, Link, Word
+from mln_bridging.corpus.heads import find_head
+from mln_bridging.corpus.passage import MAX_NESTING, Passage, natural, quote, split_at_newdoc
+from mln_bridging.corpus.readers.conllu_rows import META, NOT_A_WORD, check_trees
+
+COLUMNS = (
+    "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC "
+    "IDENTITY BRIDGING DISCOURSE_DEIXIS REFERENCE NOM_SEM"
+)
+
+_PIECE = re.compile(r"\(?[^()]+|[()]")
+# ARRAU's categories, where they have another name than GUM's types.
+_TYPES = {"space": "place", "concrete": "object", "animate": "animal", "plan": "event"}
+
+
+class _Row(NamedTuple):
+    row: int
+    cells: dict[str, str]
+    """The cells that are not empty, by the name of their column."""
+    follows_gap: bool
+
+
+@dataclass
+class _Markable:
+    row: int
+    fields: dict[str, str]
+    parts: list[tuple[int, int]] = field(default_factory=list)
+
+
+def split(file: Passage) -> Iterator[Passage]:
+    return split_at_newdoc(file, "global.columns")
+
+
+def parse(passage: Passage) -> Draft:
+    draft = Draft(passage.name, passage.place(0), warnings=passage.warnings)
+    meta = {found[1]: found[2] for found in map(META.match, passage.lines) if found}
+    draft.title, draft.genre = meta.get("title", ""), meta.get("genre", "")
+    rows = list(_rows(passage))
+    _add_words(passage, rows, draft)
+    markables = _markables(passage, rows)
+    types = {
+        entry.get("MarkableID"): entry.get("Entity_Type", "")
+        for row in rows
+        for entry in _entries(row.cells.get("NOM_SEM", ""))
+    }
+    index = {}
+    for key, markable in markables.items():
+        entity = markable.fields["EntityID"]
+        if not entity.endswith("-Pseudo"):
+            index[key] = len(draft.spans)
+            span, kind = join_parts(markable.parts, entity), types.get(key, "")
+            first, last = _minimal_span(markable)
+            core = range(max(first, span.start), min(last, span.end) + 1)
+            inside = [n for n in positions_of(span) if n in core] if span.parts else core
+            head = find_head(draft.words, inside[:MAX_NESTING]) if inside else None
+            draft.spans.append(span._replace(type=_TYPES.get(kind, kind), head=head))
+    _add_links(passage, rows, draft, markables, index)
+    return draft
+
+
+def _rows(passage: Passage) -> Iterator[_Row]:
+    names = (passage.header or COLUMNS).upper().split()
+    if not {"FORM", "IDENTITY"} <= set(names):
+        cause = "`# global.columns` does not declare both FORM and IDENTITY"
+        raise passage.error(0, cause, f"The usual columns are {COLUMNS}.")
+    least = 1 + max(names.index(name) for name in ("FORM", "IDENTITY", "BRIDGING") if name in names)
+    follows_gap = False
+    for row, line in enumerate(passage.lines):
+        if not line or line[0] == "#":
+            follows_gap = follows_gap or not line or line.startswith("# sent_id")
+            continue
+        cells = line.split("\t")
+        cells = list(map(str.strip, cells)) if len(cells) == len(names) else line.split()
+        if not least <= len(cells) <= len(names):
+            cause = f"this row has {len(cells)} columns, and {len(names)} are declared"
+            raise passage.error(row, cause, "Write _ in an empty column, and no space in a word.")
+        filled = {name: cell for name, cell in zip(names, cells, strict=False) if cell != "_"}
+        if not NOT_A_WORD.fullmatch(filled.get("ID", "")):
+            yield _Row(row, filled, follows_gap)
+            follows_gap = False
+        elif "IDENTITY" in filled or "BRIDGING" in filled:
+            cause = f"row {filled['ID']} is not a word, but has mentions or links"
+            raise passage.error(row, cause, "Move them to the row of a word.")
+
+
+def _add_words(passage: Passage, rows: list[_Row], draft: Draft) -> None:
+    # Files number their words by sentence or through the document; then blank lines divide them.
+    starts = [n for n, row in enumerate(rows) if n == 0 or row.cells.get("ID") == "1"]
+    if len(starts) == 1:
+        starts = [n for n, row in enumerate(rows) if n == 0 or row.follows_gap]
+    for start, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
+        positions = {rows[n].cells.get("ID"): n for n in range(start, stop)} | {"0": NO_HEAD}
+        for row, cells, _ in rows[start:stop]:
+            head = positions.get(cells.get("HEAD", "0"))
+            if head is None:
+                cause = f"HEAD is {quote(cells['HEAD'])}, which is no ID in this sentence"
+                raise passage.error(row, cause, "Write the ID of the head, 0 for the root, or _.")
+            lemma, upos, xpos, feats, deprel = (
+                cells.get(name, "") for name in ("LEMMA", "UPOS", "XPOS", "FEATS", "DEPREL")
+            )
+            draft.words.append(Word(cells.get("FORM", "_"), lemma, upos, xpos, feats, head, deprel))
+    draft.sentence_starts = starts
+    check_trees(passage, draft.words, starts, [row.row for row in rows])
+
+
+def _fields(piece: str) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in piece.removeprefix("(").split("|"))
+
+
+def _entries(cell: str) -> list[dict[str, str]]:
+    return [_fields(piece) for piece in _PIECE.findall(cell) if piece != ")"]
+
+
+def _markables(passage: Passage, rows: list[_Row]) -> dict[str, _Markable]:
+    markables: dict[str, _Markable] = {}
+    stack: list[tuple[_Markable, int]] = []
+    for position, (row, cells, _) in enumerate(rows):
+        for piece in _PIECE.findall(cells.get("IDENTITY", "")):
+            if piece == ")":
+                if not stack:
+                    cause = "this `)` closes a mention that is not open"
+                    raise passage.error(row, cause, "Remove it, or add the opening.", ")")
+                markable, start = stack.pop()
+                markable.parts.append((start, position))
+                continue
+            fields = _fields(piece)
+            if piece[0] != "(" or not (fields.get("EntityID") and fields.get("MarkableID")):
+                cause = f"{quote(piece)} does not open a mention"
+                raise passage.error(row, cause, "Write `(EntityID=...|MarkableID=...`.", piece)
+            markable = markables.setdefault(fields["MarkableID"], _Markable(row, fields))
+            if markable.fields["EntityID"] != fields["EntityID"]:
+                cause = f"the MarkableID {quote(fields['MarkableID'])} belongs to another entity"
+                raise passage.error(row, cause, "Give each mention an id of its own.", piece)
+            stack.append((markable, position))
+    if stack:
+        markable, start = stack[-1]
+        cause = f"the mention {quote(markable.fields['MarkableID'])} is never closed"
+        raise passage.error(rows[start].row, cause, "Add `)` to IDENTITY on its last word.")
+    return markables
+
+
+def _minimal_span(markable: _Markable) -> tuple[int, int]:
+    """The positions that `Min` gives; outside the document if it gives none."""
+    ends = [(natural(end) or 0) - 1 for end in markable.fields.get("Min", "").split(",")]
+    return ends[0], ends[-1]
+
+
+def _add_links(
+    passage: Passage,
+    rows: list[_Row],
+    draft: Draft,
+    markables: dict[str, _Markable],
+    index: dict[str, int],
+) -> None:
+    mention_of: dict[Hashable, int] = {span.entity: n for n, span in enumerate(draft.spans)}
+    for row, cells, _ in rows:
+        for entry in _entries(cells.get("BRIDGING", "")):
+            anaphor, anchor = entry.get("MarkableID", ""), entry.get("MentionAnchor")
+            for name, key in (("MarkableID", anaphor), ("MentionAnchor", anchor or anaphor)):
+                if key not in markables:
+                    cause = f"the link's {name} {quote(key)} is not in the IDENTITY column"
+                    raise passage.error(row, cause, "Correct the id, or remove the link.")
+            if anaphor not in index:
+                passage.warn(row, "dropped a bridging link from a non-referring expression")
+                continue
+            relation = unquote(entry.get("Rel", ""))
+            if anchor:
+                meant = join_parts(markables[anchor].parts)[:2]
+                link = Link(index[anaphor], index.get(anchor), relation, meant)
+                draft.link(link, passage.place(row))
+            elif (antecedent := mention_of.get(entry.get("EntityAnchor"))) is not None:
+                draft.link(Link(index[anaphor], antecedent, relation), passage.place(row))
+            else:
+                draft.anaphors.add(index[anaphor])
+                passage.warn(row, "this anaphor's link names no antecedent that has a mention")

@@ -1,0 +1,48 @@
+"""Writing documents in the formats that the field's scorers and viewers take."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from mln_bridging.corpus.document import AnnotatedDocument
+from mln_bridging.corpus.writers import corefud, jsonlines, universal_anaphora
+from mln_bridging.errors import CorpusError, suggest
+
+
+class Written(NamedTuple):
+    text: str
+    suffix: str
+    losses: tuple[str, ...]
+    """One sentence for each thing that the format could not hold."""
+
+
+class Writer(NamedTuple):
+    title: str
+    suffix: str
+    write: Callable[[Sequence[AnnotatedDocument], Counter[str]], str]
+
+    def describe(self, lost: Counter[str]) -> tuple[str, ...]:
+        return tuple(
+            f"{self.title} cannot hold {what.format(f'{n:,}')}" for what, n in lost.items() if n
+        )
+
+
+WRITERS = {
+    "corefud": Writer("CorefUD", ".conllu", corefud.write),
+    "ua": Writer("Universal Anaphora", ".conllua", universal_anaphora.write),
+    "jsonl": Writer("JSON lines", ".jsonl", jsonlines.write),
+}
+
+
+def writer_named(name: str) -> Writer:
+    spelled = {"conllu": "corefud", "conllua": "ua", "jsonlines": "jsonl"}.get(name, name)
+    if spelled not in WRITERS:
+        raise CorpusError(f"there is no output format {name!r}", suggest(name, WRITERS))
+    return WRITERS[spelled]
+
+
+def write_corpus(documents: Iterable[AnnotatedDocument], format: str) -> Written:
+    """The text of one file with all the documents, as `corefud`, `ua` or `jsonl`."""
+    writer = writer_named(format)
+    lost: Counter[str] = Counter()
+    return Written(writer.write(list(documents), lost), writer.suffix, writer.describe(lost))

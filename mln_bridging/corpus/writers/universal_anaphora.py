@@ -1,0 +1,90 @@
+"""Writing Universal Anaphora's CoNLL-U Plus, in the form that its scorer reads."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from mln_bridging.corpus.document import AnnotatedDocument, Document
+from mln_bridging.corpus.readers.universal_anaphora import COLUMNS
+from mln_bridging.corpus.writers import common
+
+
+def write(documents: Sequence[AnnotatedDocument], lost: Counter[str]) -> str:
+    lines = [f"# global.columns = {COLUMNS}"]
+    for annotated in documents:
+        common.note_source(annotated, lost)
+        lines += _lines(common.without_zeros(annotated, lost), lost)
+    return "\n".join(lines) + "\n"
+
+
+def _lines(annotated: AnnotatedDocument, lost: Counter[str]) -> Iterator[str]:
+    document = annotated.document
+    identity, bridging = _identity(document, lost), _bridging(annotated, lost)
+    semantics = defaultdict[int, str](str)
+    for number, mention in enumerate(document.mentions, 1):
+        if kind := document.entities[mention.entity].type:
+            semantics[mention.start] += f"(MarkableID=m{number}|Entity_Type={kind}"
+    lost["name types ({} entities)"] += sum(bool(entity.name_type) for entity in document.entities)
+    yield f"# newdoc id = {common.one_line(document.name)}"
+    yield from common.metadata(document)
+    for number, sentence in enumerate(common.sentences(document), 1):
+        yield from common.sentence_comments(document, number, sentence)
+        for n in sentence:
+            columns = "\t".join(common.word_columns(document, n, sentence))
+            lost["spaces within words, which became _ ({} words)"] += " " in columns
+            layers = "", identity.get(n), bridging.get(n), "", "", semantics.get(n)
+            yield "\t".join([columns.replace(" ", "_"), *(cell or "_" for cell in layers)])
+        yield ""
+
+
+def _identity(document: Document, lost: Counter[str]) -> dict[int, str]:
+    cells = defaultdict[int, str](str)
+    pieces = Counter[int]()
+    for start, end, number in _nested_pieces(document):
+        mention = document.mentions[number]
+        pieces[number] += 1
+        cells[start] += f"(EntityID={mention.entity + 1}|MarkableID=m{number + 1}"
+        cells[start] += f"|Min={mention.head + 1}"
+        # The scorer wants the closings of longer mentions first in their cell.
+        cells[end] = cells[end] + ")" if start == end else ")" + cells[end]
+    lost[
+        "crossing or discontinuous mentions in one piece ({}); "
+        "they repeat their MarkableID, which only version 2 of the scorer understands"
+    ] += sum(count > 1 for count in pieces.values())
+    return cells
+
+
+def _nested_pieces(document: Document) -> Iterator[tuple[int, int, int]]:
+    """The start, end and mention of pieces that never cross, since there is a single stack."""
+    waiting = sorted(
+        (start, -end, number)
+        for number, mention in enumerate(document.mentions)
+        for start, end in mention.parts or [mention[:2]]
+    )
+    open_ends: list[int] = []
+    while waiting:
+        start, negated_end, number = heapq.heappop(waiting)
+        end = -negated_end
+        while open_ends and open_ends[-1] <= start:
+            open_ends.pop()
+        if open_ends and open_ends[-1] < end:
+            heapq.heappush(waiting, (open_ends[-1] + 1, -end, number))
+            end = open_ends[-1]
+        open_ends.append(end)
+        yield start, end, number
+
+
+def _bridging(annotated: AnnotatedDocument, lost: Counter[str]) -> dict[int, str]:
+    mentions, cells = annotated.document.mentions, defaultdict[int, str](str)
+    links = common.writable_links(annotated, lost)
+    for link, antecedent in links:
+        relation = f"|Rel={quote(link.relation, safe=';:/')}" if link.relation else ""
+        cells[mentions[link.anaphor].start] += (
+            f"(MarkableID=m{link.anaphor + 1}{relation}|MentionAnchor=m{antecedent + 1}"
+            f"|EntityAnchor={mentions[antecedent].entity + 1}"
+        )
+    lost["further antecedents for its scorer, which keeps the last; all are written ({})"] += len(
+        links
+    ) - len({link.anaphor for link, _ in links})
+    return cells
