@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from mln_bridging.knowledge.counts import open_counts, open_lexicon
+from mln_bridging.knowledge.counts import open_counts, open_vocabulary
 from mln_bridging.knowledge.counts.default import gloss_text
 from mln_bridging.knowledge.counts.tokens import tag, tokenize
 from mln_bridging.knowledge.wordnet import wordnet_folder
@@ -27,7 +27,7 @@ from mln_bridging.knowledge.wordnet import wordnet_folder
 def generate(path, words):
     """Write about `words` words. Punctuation is attached to a word, so it counts as none."""
     wordnet = wordnet_folder()
-    text = tag(tokenize(gloss_text(wordnet)), open_lexicon(wordnet))
+    text = tag(tokenize(gloss_text(wordnet)), open_vocabulary(wordnet))
     tokens = np.array([" " * token[0].isalnum() + token for token in text.tokens], dtype=object)
     tags = np.array(list(text.tags))
     tokens[tags == "."] = ".\n"

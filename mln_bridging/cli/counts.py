@@ -75,7 +75,7 @@ def query(
     """Show every pattern in which two words were seen together."""
     from rich.table import Column, Table
 
-    from mln_bridging.knowledge.counts import WORD, open_counts, open_lexicon
+    from mln_bridging.knowledge.counts import WORD, open_counts, open_vocabulary
     from mln_bridging.knowledge.counts.query import find_pair
     from mln_bridging.knowledge.wordnet import wordnet_folder
 
@@ -84,10 +84,10 @@ def query(
         if not word or not word.isprintable():
             raise SettingError(f"{word!r} is not a word", "Give two words, such as: roof house")
     folder = wordnet_folder(wordnet)
-    counts, lexicon = open_counts(store, folder), open_lexicon(folder)
-    keys = [lexicon.search_key(word.split()) for word in (first, second)]
+    counts, vocabulary = open_counts(store, folder), open_vocabulary(folder)
+    keys = [vocabulary.search_key(word.split()) for word in (first, second)]
     frequencies = {key: counts.count(WORD, key, None) for key in keys}
-    findings = find_pair(counts, lexicon, first, second)
+    findings = find_pair(counts, vocabulary, first, second)
     if as_json:
         patterns = [finding._asdict() for finding in findings]
         result = {"identity": counts.identity, "frequencies": frequencies, "patterns": patterns}

@@ -1,7 +1,6 @@
 """How often two words stand in a pattern, such as "the windows of the center"."""
 
 from mln_bridging.knowledge.counts.default import open_counts
-from mln_bridging.knowledge.counts.lexicon import Lexicon, open_lexicon
 from mln_bridging.knowledge.counts.memory import combine
 from mln_bridging.knowledge.counts.names import open_gazetteer
 from mln_bridging.knowledge.counts.patterns import (
@@ -18,6 +17,7 @@ from mln_bridging.knowledge.counts.patterns import (
     name_key,
 )
 from mln_bridging.knowledge.counts.trees import document_counts
+from mln_bridging.knowledge.counts.vocabulary import Vocabulary, open_vocabulary
 
 __all__ = [
     "ADJACENT",
@@ -29,12 +29,12 @@ __all__ = [
     "PREPOSITIONS",
     "SUBJECT",
     "WORD",
-    "Lexicon",
     "PatternCounts",
+    "Vocabulary",
     "combine",
     "document_counts",
     "name_key",
     "open_counts",
     "open_gazetteer",
-    "open_lexicon",
+    "open_vocabulary",
 ]

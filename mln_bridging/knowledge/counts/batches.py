@@ -9,14 +9,14 @@ from mln_bridging.corpus.document import Document
 from mln_bridging.corpus.passage import Passage
 from mln_bridging.corpus.readers.conllu_rows import read_rows
 from mln_bridging.errors import CorpusError, Place
-from mln_bridging.knowledge.counts.lexicon import Lexicon, open_lexicon, plain
 from mln_bridging.knowledge.counts.patterns import Key, Row
 from mln_bridging.knowledge.counts.sources import Batch, TextFormat
 from mln_bridging.knowledge.counts.text import text_matches
 from mln_bridging.knowledge.counts.tokens import tokenize
 from mln_bridging.knowledge.counts.trees import document_keys
+from mln_bridging.knowledge.counts.vocabulary import Vocabulary, open_vocabulary, plain
 
-RECIPE = 2
+RECIPE = 3
 """Raised whenever the same text would give other counts, so that nothing stale is reused."""
 
 _NGRAM = re.compile(r"\s*(\S[^\t]*)\t([0-9]{1,15})")
@@ -35,27 +35,27 @@ def count_batch(batch: Batch, wordnet: Path) -> Tally:
         remedy = "Save it as UTF-8. If it is gzipped, end its name in .gz."
         place = Place(str(batch.path), line)
         raise CorpusError("the file is not UTF-8 text", remedy, place) from fault
-    lexicon = open_lexicon(wordnet)
+    vocabulary = open_vocabulary(wordnet)
     if batch.format is TextFormat.TEXT:
-        return count_text(text, lexicon)
+        return count_text(text, vocabulary)
     lines = [line.rstrip() for line in text.split("\n")]
     passage = Passage(batch.path, lines, batch.path.stem, batch.first_line)
     count = _count_trees if batch.format is TextFormat.CONLLU else _count_ngrams
-    return count(passage, lexicon)
+    return count(passage, vocabulary)
 
 
-def count_text(text: str, lexicon: Lexicon) -> Tally:
-    counts = Counter(key for _, _, key in text_matches(tokenize(text), lexicon))
+def count_text(text: str, vocabulary: Vocabulary) -> Tally:
+    counts = Counter(key for _, _, key in text_matches(tokenize(text), vocabulary))
     return _tally(counts, len(text.split()))
 
 
-def _count_trees(passage: Passage, lexicon: Lexicon) -> Tally:
+def _count_trees(passage: Passage, vocabulary: Vocabulary) -> Tally:
     rows = read_rows(passage)
     document = Document(passage.name, tuple(rows.words), tuple(rows.sentence_starts), (), ())
-    return _tally(Counter(document_keys(document, lexicon)), len(rows.words))
+    return _tally(Counter(document_keys(document, vocabulary)), len(rows.words))
 
 
-def _count_ngrams(passage: Passage, lexicon: Lexicon) -> Tally:
+def _count_ngrams(passage: Passage, vocabulary: Vocabulary) -> Tally:
     """A pattern must fill its n-gram, or the longer n-grams around it would count it again."""
     tokens: list[str] = []
     frequencies: dict[tuple[int, int], int] = {}
@@ -68,7 +68,7 @@ def _count_ngrams(passage: Passage, lexicon: Lexicon) -> Tally:
             cause = "this line is not an n-gram, a tab and a count"
             raise passage.error(row, cause, "Correct it, or use --format text for plain text.")
     counts: Counter[Key] = Counter()
-    for first, last, key in text_matches(tokens, lexicon):
+    for first, last, key in text_matches(tokens, vocabulary):
         if frequency := frequencies.get((first, last)):
             counts[key] += frequency
     words = sum(frequency for (first, last), frequency in frequencies.items() if first == last)

@@ -13,11 +13,16 @@ from mln_bridging.knowledge.counts.patterns import (
 )
 from mln_bridging.knowledge.counts.tokens import Tagged
 
-# Expressions over the classes of `lexicon`. Every repetition is bounded, so time stays linear.
-_PHRASE = r"D{0,2}(?:R?A[,&O]?(?=R?A)|R?A|[9Y]|[NC]S?){0,8}([NC]|Y(?![NCA]))"
+# Expressions over the classes of `vocabulary`. Every repetition is bounded, so time stays linear.
+_MODIFIERS = r"D{0,2}(?:R?A[,&O]?(?=R?A)|R?A|[9Y]|[NC]S?){0,8}"
+_PHRASE = rf"{_MODIFIERS}([NC]|Y(?![NCA]))"
 _PREPOSITION = re.compile(rf"[NC](?=[PFT]{_PHRASE})")
 _OBJECT = re.compile(rf"[VGE](?={_PHRASE})")
-_SUBJECT = re.compile(r"[NC](?=W?[XR]{0,3}(?:([VE])(?!(?<=E)P)|BR?(G)|BR?(E)))")
+# The subject of "the windows of the center shook" is not the noun next to the verb. An -ed form
+# before a preposition is more often a participle, as in "weapons made of stone".
+_SUBJECT = re.compile(
+    rf"[NC](?:F{_MODIFIERS}[NC])?(?=W?[XR]{{0,3}}(?:(V|E(?![PF]))|BR?(G)|BR?(E)))"
+)
 _PASSIVE_GROUP = 3
 _LONGEST_NAME = 6
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from mln_bridging.errors import accessing
 from mln_bridging.files import cache_directory
 from mln_bridging.knowledge.counts.batches import RECIPE, count_text
-from mln_bridging.knowledge.counts.lexicon import open_lexicon
 from mln_bridging.knowledge.counts.patterns import PatternCounts
 from mln_bridging.knowledge.counts.store import StoredCounts, reporting_faults
+from mln_bridging.knowledge.counts.vocabulary import open_vocabulary
 from mln_bridging.knowledge.counts.writing import write_store
 from mln_bridging.knowledge.morphology import read_database
 
@@ -35,7 +35,7 @@ def _default_counts(wordnet: Path, cache_folder: Path) -> StoredCounts:
         if path.stem == _checksum(path):
             return StoredCounts(path)
     _log.info("Counting patterns in WordNet's glosses. This is done once.")
-    tally = count_text(gloss_text(wordnet), open_lexicon(wordnet))
+    tally = count_text(gloss_text(wordnet), open_vocabulary(wordnet))
     with accessing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from mln_bridging.knowledge.counts.lexicon import Lexicon
 from mln_bridging.knowledge.counts.patterns import (
     NAME_KINDS,
     OBJECT,
@@ -12,6 +11,7 @@ from mln_bridging.knowledge.counts.patterns import (
     PatternCounts,
     name_key,
 )
+from mln_bridging.knowledge.counts.vocabulary import Vocabulary
 
 
 class Finding(NamedTuple):
@@ -23,15 +23,15 @@ class Finding(NamedTuple):
     any_with_right: int
 
 
-def find_pair(counts: PatternCounts, lexicon: Lexicon, one: str, other: str) -> list[Finding]:
+def find_pair(counts: PatternCounts, vocabulary: Vocabulary, one: str, other: str) -> list[Finding]:
     """Each pattern in which two words, as a user types them, were seen in either order."""
     keys = []
     for left, right in ((one, other), (other, one)):
-        noun, verb = lexicon.search_key(left.split()), lexicon.morphology.lemma(left, "v")
-        dependent = _dependent_key(right, lexicon)
+        noun, verb = vocabulary.search_key(left.split()), vocabulary.morphology.lemma(left, "v")
+        dependent = _dependent_key(right, vocabulary)
         keys += [(pattern, noun, dependent) for pattern in PREPOSITIONS]
         keys += [(pattern, verb, dependent) for pattern in (SUBJECT, OBJECT)]
-        keys += [(pattern, noun, lexicon.search_key(right.split())) for pattern in SEARCHES]
+        keys += [(pattern, noun, vocabulary.search_key(right.split())) for pattern in SEARCHES]
     return [
         Finding(
             pattern,
@@ -46,11 +46,11 @@ def find_pair(counts: PatternCounts, lexicon: Lexicon, one: str, other: str) -> 
     ]
 
 
-def _dependent_key(word: str, lexicon: Lexicon) -> str:
+def _dependent_key(word: str, vocabulary: Vocabulary) -> str:
     if word in map(name_key, NAME_KINDS):
         return word
-    if lexicon[word].tag == "Y":
+    if vocabulary[word].tag == "Y":
         return name_key("date")
     if word[:1].isupper():
-        return name_key(lexicon.gazetteer.kind(word.split()))
-    return lexicon.search_key(word.split()[-1:])
+        return name_key(vocabulary.gazetteer.kind(word.split()))
+    return vocabulary.search_key(word.split()[-1:])

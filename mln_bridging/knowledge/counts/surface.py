@@ -18,7 +18,7 @@ from mln_bridging.knowledge.counts.patterns import (
 )
 from mln_bridging.knowledge.counts.tokens import Tagged
 
-# Expressions over the classes of `lexicon`, for "New England" and for "Bank of New England".
+# Expressions over the classes of `vocabulary`, for "New England" and for "Bank of New England".
 _LONG_NAMES = re.compile(r"(?<!C)C{2,6}(?!C)"), re.compile(r"(?<!C)C{1,6}FC{1,6}(?!C)")
 _ACROSS = {"O": (GAPPED, OR), "L": (GAPPED, LIKE), "S": (GAPPED, POSSESSIVE), ".": ()}
 _ACROSS_OTHERS = (GAPPED,)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mln_bridging.knowledge.counts.lexicon import Entry, Lexicon, plain
+from mln_bridging.knowledge.counts.vocabulary import Entry, Vocabulary, plain
 
 _TOKEN = re.compile(
     r"""[a-z]+(?=[ ,])                                   # most words, quickly
@@ -53,10 +53,10 @@ def tokenize(text: str) -> list[str]:
     return _TOKEN.findall(_PLURAL_POSSESSIVE.sub("'s", _BLANK_LINE.sub(" . ", plain(text))))
 
 
-def tag(tokens: Sequence[str], lexicon: Lexicon) -> Tagged:
-    entries = [lexicon[token] for token in tokens]
+def tag(tokens: Sequence[str], vocabulary: Vocabulary) -> Tagged:
+    entries = [vocabulary[token] for token in tokens]
     for opener in _SENTENCE_OPENER.finditer("".join([entry.tag for entry in entries])):
-        entries[opener.start(1)] = lexicon[tokens[opener.start(1)].lower()]
+        entries[opener.start(1)] = vocabulary[tokens[opener.start(1)].lower()]
     tags = "".join([entry.tag for entry in entries])
     for context, chosen in _RULES:
         tags = context.sub(chosen, tags)

@@ -6,7 +6,6 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from mln_bridging.corpus.document import NO_HEAD, Document, Entity, Word
-from mln_bridging.knowledge.counts.lexicon import Lexicon, open_lexicon, plain
 from mln_bridging.knowledge.counts.memory import MemoryCounts
 from mln_bridging.knowledge.counts.patterns import (
     ANY,
@@ -20,6 +19,7 @@ from mln_bridging.knowledge.counts.patterns import (
 from mln_bridging.knowledge.counts.surface import surface_matches
 from mln_bridging.knowledge.counts.text import text_matches
 from mln_bridging.knowledge.counts.tokens import tag
+from mln_bridging.knowledge.counts.vocabulary import Vocabulary, open_vocabulary, plain
 from mln_bridging.knowledge.wordnet import wordnet_folder
 
 _NOUN_TAGS = ("NOUN", "PROPN")
@@ -29,13 +29,13 @@ _NAME_PARTS = ("flat", "compound", "nmod:desc", "amod")
 
 def document_counts(document: Document, wordnet: Path | None = None) -> PatternCounts:
     """The counts in a document's own text."""
-    lexicon = open_lexicon(wordnet or wordnet_folder())
-    return MemoryCounts(Counter(document_keys(document, lexicon)))
+    vocabulary = open_vocabulary(wordnet or wordnet_folder())
+    return MemoryCounts(Counter(document_keys(document, vocabulary)))
 
 
-def document_keys(document: Document, lexicon: Lexicon) -> Iterator[Key]:
+def document_keys(document: Document, vocabulary: Vocabulary) -> Iterator[Key]:
     """A sentence without a tree is read as plain text."""
-    reader = _TreeReader(document, lexicon)
+    reader = _TreeReader(document, vocabulary)
     parsed: list[str] = []
     unparsed: list[str] = []
     for start, end in pairwise((*document.sentence_starts, len(document.words))):
@@ -45,7 +45,9 @@ def document_keys(document: Document, lexicon: Lexicon) -> Iterator[Key]:
         if has_tree:
             keys = map(reader.key_of_dependent, range(start, end))
             yield from (key for key in keys if key and ANY not in key)
-    for _, _, key in chain(surface_matches(tag(parsed, lexicon)), text_matches(unparsed, lexicon)):
+    for _, _, key in chain(
+        surface_matches(tag(parsed, vocabulary)), text_matches(unparsed, vocabulary)
+    ):
         yield key
 
 
@@ -55,8 +57,12 @@ def _token(word: Word) -> str:
 
 
 class _TreeReader:
-    def __init__(self, document: Document, lexicon: Lexicon) -> None:
-        self._words, self._children, self._lexicon = document.words, document.children, lexicon
+    def __init__(self, document: Document, vocabulary: Vocabulary) -> None:
+        self._words, self._children, self._vocabulary = (
+            document.words,
+            document.children,
+            vocabulary,
+        )
         # Of the mentions with one head, the shortest comes last.
         self._entities = {
             mention.head: document.entities[mention.entity] for mention in document.mentions
@@ -65,7 +71,7 @@ class _TreeReader:
     def key_of_dependent(self, at: int) -> Key | None:
         """The pattern in which the word at `at` is the right-hand noun, if there is one."""
         word = self._words[at]
-        is_year = word.upos == "NUM" and self._lexicon[word.form].tag == "Y"
+        is_year = word.upos == "NUM" and self._vocabulary[word.form].tag == "Y"
         if word.head == NO_HEAD or not (word.upos in _NOUN_TAGS or is_year):
             return None
         governor = self._words[word.head]
@@ -81,10 +87,10 @@ class _TreeReader:
 
     def _lemma(self, word: Word) -> str:
         if word.upos == "PROPN":  # As in plain text, so that "States" is one key everywhere.
-            return self._lexicon.search_key([word.form])
+            return self._vocabulary.search_key([word.form])
         if word.lemma:
             return plain(word.lemma).lower()
-        return self._lexicon.morphology.lemma(word.form, "v" if word.upos == "VERB" else "n")
+        return self._vocabulary.morphology.lemma(word.form, "v" if word.upos == "VERB" else "n")
 
     def _preposition(self, at: int) -> str | None:
         markers = [self._words[child] for child in self._children[at]]
@@ -101,4 +107,4 @@ class _TreeReader:
         ]
         name = [self._words[position].form for position in sorted([at, *parts])]
         entity = self._entities.get(at, Entity(()))
-        return name_key(self._lexicon.gazetteer.kind(name, entity.type, entity.name_type))
+        return name_key(self._vocabulary.gazetteer.kind(name, entity.type, entity.name_type))

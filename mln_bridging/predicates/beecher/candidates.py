@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mln_bridging.corpus.document import Document, Mention, Word
-from mln_bridging.knowledge.counts import Lexicon
+from mln_bridging.knowledge.counts import Vocabulary
 
 WINDOW = 10
 """How many noun phrases before a description supply its candidates."""
@@ -28,8 +28,8 @@ class Candidate(NamedTuple):
 
 
 class CandidateFinder:
-    def __init__(self, document: Document, lexicon: Lexicon, window: int = WINDOW) -> None:
-        self._document, self._lexicon, self._window = document, lexicon, window
+    def __init__(self, document: Document, vocabulary: Vocabulary, window: int = WINDOW) -> None:
+        self._document, self._vocabulary, self._window = document, vocabulary, window
         self._enclosing: list[list[int]] = [[] for _ in document.words]
         # Pronouns and bare numbers offer nothing to look up, and take no place in the window.
         self._phrases: dict[int, Mention] = {}
@@ -100,7 +100,7 @@ class CandidateFinder:
 
     def _key(self, span: Span) -> str:
         words = self._document.words[span[0] : span[1] + 1]
-        return self._lexicon.search_key([word.form for word in words])
+        return self._vocabulary.search_key([word.form for word in words])
 
 
 def _is_name(word: Word) -> bool:

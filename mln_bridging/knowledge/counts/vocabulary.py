@@ -40,10 +40,11 @@ _CLOSED_CLASSES = {
     "W": "that which who",
     "B": "be is are was were been being am 're 'm isn't aren't wasn't weren't",
     "X": """have has had having do does did will would shall should can could may might must cannot
-        've 'd 'll don't doesn't didn't won't can't couldn't wouldn't haven't hasn't hadn't""",
+        ca wo 've 'd 'll don't doesn't didn't won't can't couldn't wouldn't haven't hasn't
+        hadn't""",
     "R": "not n't never also very too just only often usually especially more most so",
     "x": """but nor as than if because while although though when where whether how why what whom
-        there here then up down out off since until unless etc e.g. i.e. yes oh <unk>""",
+        there here then up down out off since until unless etc e.g. i.e. yes oh uh um na ta <unk>""",
 }
 _CLOSED = {word: tag for tag, words in _CLOSED_CLASSES.items() for word in words.split()}
 _NAMES_LIKE_CLOSED_WORDS = {"US", "May", "WHO"}
@@ -66,7 +67,7 @@ class Entry(NamedTuple):
     verb: str = ""
 
 
-class Lexicon(dict[str, Entry]):
+class Vocabulary(dict[str, Entry]):
     """Maps any token to its entry. Only a bounded number of entries are remembered."""
 
     def __init__(self, wordnet: Path) -> None:
@@ -134,5 +135,5 @@ class Lexicon(dict[str, Entry]):
 
 
 @cache
-def open_lexicon(wordnet: Path) -> Lexicon:
-    return Lexicon(wordnet)
+def open_vocabulary(wordnet: Path) -> Vocabulary:
+    return Vocabulary(wordnet)
