@@ -21,7 +21,8 @@ from mln_bridging.corpus.links import (
 )
 from mln_bridging.corpus.locating import CorpusFiles, locate_corpus, read_corpus
 from mln_bridging.corpus.reading import Corpus
-from mln_bridging.corpus.writers import Written, write_corpus, writer_named
+from mln_bridging.corpus.statistics import Statistics, describe_corpus
+from mln_bridging.corpus.writers import Written, write_corpus, write_each, writer_named
 
 __all__ = [
     "ENTITY_TYPES",
@@ -35,16 +36,19 @@ __all__ = [
     "Link",
     "Mention",
     "Span",
+    "Statistics",
     "Word",
     "Written",
     "antecedent_distance",
     "build_document",
     "check_subtypes",
+    "describe_corpus",
     "locate_corpus",
     "nearest_mention",
     "read_corpus",
     "sibling_anaphors",
     "with_subtypes",
     "write_corpus",
+    "write_each",
     "writer_named",
 ]

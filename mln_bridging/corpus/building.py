@@ -88,7 +88,7 @@ def build_document(
     """
     order = text_order(spans)
     ordered = [spans[n] for n in order]
-    _check_nesting(ordered)
+    _check_nesting(span[:2] for span in ordered)
     mentions, entities = _chain(words, ordered)
     rank = {given: n for n, given in enumerate(order)}
     ranked = [
@@ -111,16 +111,17 @@ def build_document(
     return AnnotatedDocument(document, tuple(ranked), source)
 
 
-def _check_nesting(ordered: Sequence[Span]) -> None:
+def _check_nesting(ordered: Iterable[tuple[int, int]], place: Place | None = None) -> None:
     open_ends: list[int] = []
-    for span in ordered:
-        while open_ends and open_ends[0] < span.start:
+    for start, end in ordered:
+        while open_ends and open_ends[0] < start:
             heapq.heappop(open_ends)
-        heapq.heappush(open_ends, span.end)
+        heapq.heappush(open_ends, end)
         if len(open_ends) > MAX_NESTING:
             raise CorpusError(
-                f"word {span.start + 1} lies inside more mentions than the limit of {MAX_NESTING}",
+                f"word {start + 1} lies inside more mentions than the limit of {MAX_NESTING}",
                 "Check where these mentions end.",
+                place,
             )
 
 
@@ -196,6 +197,10 @@ class Draft:
     def _entity_of(self, span: int) -> Hashable:
         entity = self.spans[span].entity
         return ("singleton", span) if entity is None else ("entity", entity)
+
+    def check_nesting(self, spans: Sequence[Span]) -> None:
+        """Refuse spans that are too deep, before any work that grows with their lengths."""
+        _check_nesting(sorted(span[:2] for span in spans), self.place)
 
     def build(self) -> AnnotatedDocument:
         try:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mln_bridging.corpus.downloads import KNOWN, Track, fetch, untracked
 from mln_bridging.corpus.formats import CorpusFile, Format, format_named, is_note, recognize
-from mln_bridging.corpus.isnotes import Project, gather_projects
 from mln_bridging.corpus.passage import check_size
+from mln_bridging.corpus.readers.projects import Project, gather_projects
 from mln_bridging.corpus.reading import Corpus, read_files
 from mln_bridging.errors import CorpusError, Place, accessing, suggest
 

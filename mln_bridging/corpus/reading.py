@@ -12,9 +12,16 @@ from pathlib import Path
 from mln_bridging.corpus.building import Draft
 from mln_bridging.corpus.document import AnnotatedDocument
 from mln_bridging.corpus.formats import CorpusFile, Format
-from mln_bridging.corpus.isnotes import Project
 from mln_bridging.corpus.passage import Passage
-from mln_bridging.corpus.readers import corefud, jsonlines, universal_anaphora, webanno
+from mln_bridging.corpus.readers import (
+    corefud,
+    isnotes,
+    jsonlines,
+    ontonotes,
+    universal_anaphora,
+    webanno,
+)
+from mln_bridging.corpus.readers.projects import Project
 from mln_bridging.corpus.trees import TreeLender
 from mln_bridging.errors import CorpusError
 
@@ -26,6 +33,8 @@ READERS: dict[Format, tuple[Callable[[Passage], Iterable[Passage]], Callable[[Pa
     Format.WEBANNO: (webanno.split, webanno.parse),
     Format.UA: (universal_anaphora.split, universal_anaphora.parse),
     Format.JSONL: (jsonlines.split, jsonlines.parse),
+    Format.CONLL2012: (ontonotes.split_conll, ontonotes.parse_conll),
+    Format.ONF: (ontonotes.split_onf, ontonotes.parse_onf),
 }
 _MOST_MESSAGES = 20
 
@@ -85,13 +94,13 @@ def read_files(
                         documents.append(draft.build())
                         warnings += draft.warnings
     summaries = (*lender.warnings(), *names.warnings())
-    return Corpus(tuple(documents), tuple(skipped), (*summaries, *warnings))
+    return Corpus(tuple(documents), tuple(skipped), (*summaries, *dict.fromkeys(warnings)))
 
 
 def _parsers(file: CorpusFile | Project) -> Iterable[Callable[[], Draft]]:
     """One call for each document of the file."""
     if isinstance(file, Project):
-        return [file.parse]
+        return [partial(isnotes.parse, file)]
     split, parse = READERS[file.format]
     return (partial(parse, passage) for passage in split(Passage.of_file(file.path)))
 

@@ -1,5 +1,6 @@
 """Writing documents in the formats that the field's scorers and viewers take."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from mln_bridging.corpus.document import AnnotatedDocument
 from mln_bridging.corpus.writers import corefud, jsonlines, universal_anaphora
 from mln_bridging.errors import CorpusError, suggest
+
+_LONGEST_STEM = 200
 
 
 class Written(NamedTuple):
@@ -46,3 +49,20 @@ def write_corpus(documents: Iterable[AnnotatedDocument], format: str) -> Written
     writer = writer_named(format)
     lost: Counter[str] = Counter()
     return Written(writer.write(list(documents), lost), writer.suffix, writer.describe(lost))
+
+
+def write_each(
+    documents: Iterable[AnnotatedDocument], format: str
+) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The text of a file for each document, under a name that is safe anywhere, and the losses."""
+    writer = writer_named(format)
+    lost: Counter[str] = Counter()
+    uses: Counter[str] = Counter()
+    texts = {}
+    for annotated in documents:
+        plain = re.sub(r"[^\w.-]", "_", annotated.document.text_name).lstrip(".-") or "document"
+        stem = plain.encode()[:_LONGEST_STEM].decode(errors="ignore")
+        uses[stem.casefold()] += 1
+        number = f"~{uses[stem.casefold()]}" if uses[stem.casefold()] > 1 else ""
+        texts[stem + number + writer.suffix] = writer.write([annotated], lost)
+    return texts, writer.describe(lost)

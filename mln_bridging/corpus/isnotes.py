@@ -1,8 +1,0 @@
-"""ISNotes."""
-
-
-class Project: ...
-
-
-def gather_projects(files):
-    return tuple(files)

@@ -1,0 +1,242 @@
+"""Reading ISNotes: MMAX2 markables over the words of OntoNotes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from mln_bridging.corpus.building import Draft, Span, join_parts, positions_of
+from mln_bridging.corpus.document import Link, Word
+from mln_bridging.corpus.heads import find_head
+from mln_bridging.corpus.passage import quote
+from mln_bridging.corpus.readers import mmax
+from mln_bridging.corpus.readers.numbering import Fit, Numbering, numbering_by_spelling, numberings
+from mln_bridging.corpus.readers.projects import Project
+from mln_bridging.corpus.readers.treebank import Treebank, Untracing, spelled_plainly
+from mln_bridging.errors import CorpusError, Place
+
+_WORD_ID = re.compile(r"word_([1-9]\d{0,8})")
+_NO_VALUE = ("", "empty", "nonapp")
+_MOST_CROSSING = 0.05
+"""The share of mentions that may cross a sentence's end before the numbering is doubted."""
+_OTHER_NUMBERING = (
+    "ISNotes comes in two numberings. The one with traces needs .onf files; the one without fits "
+    "CoNLL-2012 files too. Pass the other folder, or check that both are of the same document."
+)
+
+
+class _Markable(NamedTuple):
+    attributes: dict[str, str]
+    place: Place
+    span: Span
+    """In word numbers, from 0."""
+
+
+class _Annotation:
+    """The MMAX2 levels of one document."""
+
+    def __init__(self, levels: mmax.Levels) -> None:
+        self.place = Place(str(levels.entity))
+        words = mmax.elements_named(levels.words, "word") if levels.words else {}
+        self.forms = [word.text for word in words.values()]
+        self._numbers = {key: number for number, key in enumerate(words)}
+        self.entity, self.sentence, self.coref = map(
+            self._level, (levels.entity, levels.sentence, levels.coref)
+        )
+        # Verbs and clauses are marked only where they are antecedents: they would give that away.
+        mentions = (each for each in self.entity.values() if each.attributes.get("mention") != "no")
+        self.mentions = sorted(mentions, key=lambda each: (each.span.start, -each.span.end))
+
+    def _level(self, path: Path | None) -> dict[str, _Markable]:
+        elements = mmax.elements_named(path, "markable") if path else {}
+        return {
+            key: _Markable(element.attributes, element.place, self._span(element))
+            for key, element in elements.items()
+        }
+
+    def _span(self, markable: mmax.Element) -> Span:
+        parts = []
+        for fragment in markable.attributes.get("span", "").split(","):
+            first, _, last = fragment.partition("..")
+            start, end = self._number(first.strip()), self._number((last or first).strip())
+            if start is None or end is None or start > end:
+                cause = f"the span {quote(fragment)} is not a stretch of the document's words"
+                remedy = "Write word_3 or word_3..word_4, in the numbering of the words file."
+                raise CorpusError(cause, remedy, markable.place)
+            parts.append((start, end))
+        return join_parts(parts)
+
+    def _number(self, key: str) -> int | None:
+        if self._numbers:
+            return self._numbers.get(key)
+        return int(found[1]) - 1 if (found := _WORD_ID.fullmatch(key)) else None
+
+    def antecedents(self, anaphor: _Markable) -> Iterator[tuple[_Markable, str]]:
+        """Each markable that the anaphor points to, with the relation."""
+        levels = {"": self.entity, "entity": self.entity, "coref": self.coref}
+        for prefix in ("", "second_", "third_"):
+            relation = anaphor.attributes.get(f"{prefix}bridge_type", "")
+            for pointer in anaphor.attributes.get(f"{prefix}bridged_from", "").split(";"):
+                level, _, key = pointer.strip().rpartition(":")
+                if key in _NO_VALUE:
+                    continue
+                if key not in levels.get(level, {}):
+                    cause = f"{prefix}bridged_from points to {quote(pointer)}, which does not exist"
+                    raise CorpusError(cause, "Correct or remove the pointer.", anaphor.place)
+                yield levels[level][key], "" if relation in _NO_VALUE else relation
+
+
+def parse(project: Project) -> Draft:
+    """Read the first version of the annotation that fits a version of the text."""
+    if project.fault:
+        raise project.fault
+    annotations = [_Annotation(levels) for levels in project.versions]
+    mismatches = []
+    for treebank in project.ontonotes.treebanks(project.name):
+        for annotation in annotations:
+            try:
+                numbering = _fitting_numbering(annotation, treebank)
+            except CorpusError as mismatch:
+                mismatches.append(mismatch)
+            else:
+                return _finish(_on_treebank(annotation, treebank, numbering), project, annotation)
+    if mismatches:
+        raise mismatches[0]
+    if worded := [annotation for annotation in annotations if annotation.forms]:
+        return _finish(_on_own_words(worded[0]), project, worded[0])
+    cause = "an ISNotes entity level has no words of its own"
+    if not project.ontonotes.is_empty:
+        cause = f"the OntoNotes files have no document {project.name}"
+    remedy = (
+        "Name your OntoNotes folder too (.onf, *_gold_conll or *_skel files), as a second path."
+    )
+    raise CorpusError(cause, remedy, annotations[0].place)
+
+
+def _finish(draft: Draft, project: Project, annotation: _Annotation) -> Draft:
+    if len(project.versions) > 1:
+        folder = Path(annotation.place.file).parent
+        draft.warnings.append(f"of several annotations of one text, that in {folder} is read")
+    return replace(draft, name=project.name, place=annotation.place)
+
+
+def _fitting_numbering(annotation: _Annotation, treebank: Treebank) -> Numbering:
+    text, mentions = treebank.passage.path.name, annotation.mentions
+    possible = [each for each in numberings(treebank) if _has_words(each, annotation, treebank)]
+    if not possible:
+        cause = f"the project's {len(annotation.forms)} words are not those of {text}"
+        raise CorpusError(cause, _OTHER_NUMBERING, annotation.place)
+    phrases, spans = treebank.noun_phrases(), [mention.span for mention in mentions]
+    fits = [Fit.of(numbering, spans, phrases) for numbering in possible]
+    best = max(fits, key=lambda fit: sum(fit.matches))
+    markables = annotation.entity.values()
+    beyond = [each for each in markables if each.span.end >= len(best.numbering.leaves)]
+    misfit = best.first_misfit()
+    if misfit is not None or beyond:
+        cause = (
+            f"the word numbers do not fit {text}: {sum(best.matches)} of {len(mentions)} mentions "
+            f"fall on a noun phrase or pronoun, and {len(beyond)} spans run past the end"
+        )
+        culprit = beyond[0] if misfit is None else mentions[misfit]
+        raise CorpusError(cause, _OTHER_NUMBERING, culprit.place)
+    traced = fits[-1]
+    is_tied = sum(traced.matches) == sum(best.matches) and traced.spans != best.spans
+    if traced.numbering.counts_traces and is_tied:
+        cause = f"the numberings with and without traces fit {text} equally well, and differ"
+        raise CorpusError(cause, "Pass the MMAX2 project, whose words tell.", annotation.place)
+    return best.numbering
+
+
+def _has_words(numbering: Numbering, annotation: _Annotation, treebank: Treebank) -> bool:
+    """Whether the project's words, if it has any, are the leaves that the numbering counts."""
+    if len(annotation.forms) != len(numbering.leaves):
+        return not annotation.forms
+    pairs = zip(annotation.forms, map(treebank.forms.__getitem__, numbering.leaves), strict=True)
+    return all(leaf == "_" or spelled_plainly(own) == spelled_plainly(leaf) for own, leaf in pairs)
+
+
+def _on_treebank(annotation: _Annotation, treebank: Treebank, numbering: Numbering) -> Draft:
+    for leaf, form in zip(numbering.leaves, annotation.forms, strict=False):
+        treebank.forms[leaf] = form  # A skeleton gets the project's words.
+    draft = treebank.draft()
+    _annotate(draft, annotation, numbering, Untracing(treebank.is_word).spans(treebank.chains))
+    draft.spans = treebank.named(draft, draft.spans)
+    return draft
+
+
+def _on_own_words(annotation: _Annotation) -> Draft:
+    numbering = numbering_by_spelling(annotation.forms)
+    draft = Draft("", annotation.place)
+    kept = (form for n, form in enumerate(annotation.forms) if numbering.untracing.stretch(n, n))
+    draft.words = [Word(spelled_plainly(form)) for form in kept]
+    draft.sentence_starts = _sentence_starts(annotation, numbering)
+    chains = [
+        markable.span._replace(entity=markable.attributes["coref_set"])
+        for markable in annotation.coref.values()
+        if markable.attributes.get("coref_set", "") not in _NO_VALUE
+    ]
+    _annotate(draft, annotation, numbering, list(filter(None, map(numbering.on_words, chains))))
+    starts = set(draft.sentence_starts)
+    crossing = sum(not starts.isdisjoint(range(s.start + 1, s.end + 1)) for s in draft.spans)
+    if crossing > max(1, _MOST_CROSSING * len(draft.spans)):
+        cause = f"the word numbers do not fit the words: {crossing} mentions cross a sentence's end"
+        remedy = "Use the entity level whose numbering, with or without traces, the words have."
+        raise CorpusError(cause, remedy, annotation.place)
+    return draft
+
+
+def _sentence_starts(annotation: _Annotation, numbering: Numbering) -> list[int]:
+    """The converter writes a sentence that begins or ends on a trace as a single word."""
+    sentences = sorted(markable.span[:2] for markable in annotation.sentence.values())
+    starts, after = [0], 0
+    for start, end in sentences:
+        if after:
+            starts.append(start if start < end else min(start, after))
+        after = end + 1
+    found = (numbering.untracing.stretch(start, len(annotation.forms) - 1) for start in starts)
+    return sorted({stretch[0] for stretch in found if stretch})
+
+
+def _annotate(
+    draft: Draft, annotation: _Annotation, numbering: Numbering, chains: Sequence[Span]
+) -> None:
+    """Add the mentions, their coreference and their links."""
+    placed = [
+        (each, span) for each in annotation.mentions if (span := numbering.on_words(each.span))
+    ]
+    if traces := len(annotation.mentions) - len(placed):
+        draft.warnings.append(f"{annotation.place}: dropped {traces} mentions that are only traces")
+    spans = [span for _, span in placed]
+    draft.check_nesting(spans)
+    draft.check_nesting(chains)
+    draft.spans = _with_coreference(draft.words, spans, chains)
+    by_id = {markable.attributes["id"]: n for n, (markable, _) in enumerate(placed)}
+    by_span = {markable.span: n for n, (markable, _) in enumerate(placed)}
+    for anaphor, (markable, _) in enumerate(placed):
+        if markable.attributes.get("mediated_type") == "bridging":
+            draft.anaphors.add(anaphor)
+            for target, relation in annotation.antecedents(markable):
+                key, meant = target.attributes["id"], numbering.on_words(target.span)
+                is_entity = annotation.entity.get(key) is target
+                antecedent = by_id.get(key) if is_entity else by_span.get(target.span)
+                link = Link(anaphor, antecedent, relation, meant[:2] if meant else None)
+                draft.link(link, markable.place)
+
+
+def _with_coreference(words: list[Word], spans: list[Span], chains: Sequence[Span]) -> list[Span]:
+    """Give each mention the chain of the same span, or else of a spare span with the same head."""
+    chain_at = {chain[:2]: chain.entity for chain in chains}
+    taken = {span[:2] for span in spans}
+    spare = {
+        find_head(words, positions_of(chain)): chain.entity
+        for chain in chains
+        if chain[:2] not in taken
+    }
+    joined = []
+    for span in spans:
+        entity = chain_at.get(span[:2])
+        if entity is None:
+            entity = spare.pop(find_head(words, positions_of(span)), None)
+        joined.append(span._replace(entity=entity))
+    return joined

@@ -1,0 +1,128 @@
+"""One OntoNotes document as its files have it: leaves with traces, trees, names, coreference."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from mln_bridging.corpus.building import Draft, Span, positions_of
+from mln_bridging.corpus.constituency import TRACE, dependencies, noun_phrases
+from mln_bridging.corpus.document import Layer
+from mln_bridging.corpus.heads import find_head
+from mln_bridging.corpus.passage import MAX_NESTING, Passage
+
+if TYPE_CHECKING:
+    from nltk.tree import Tree
+
+_TYPE_OF_NAME = {
+    "PERSON": "person",
+    "ORG": "organization",
+    "EVENT": "event",
+    "PRODUCT": "object",
+    **dict.fromkeys(("GPE", "LOC", "FAC"), "place"),
+    **dict.fromkeys(("DATE", "TIME"), "time"),
+    **dict.fromkeys(("LAW", "LANGUAGE", "WORK_OF_ART"), "abstract"),
+}
+_SPELLINGS = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"},
+    **{"/.": ".", "/?": "?", "/-": "-"},
+}
+
+
+def spelled_plainly(form: str) -> str:
+    r"""A word without the escapes of the treebank and of ISNotes' converter.
+
+    >>> spelled_plainly("-LRB-"), spelled_plainly("1\\/2")
+    ('(', '1/2')
+    """
+    form = form.replace("\N{FRACTION SLASH}", "/").replace("\\/", "/")
+    return _SPELLINGS.get(form, form)
+
+
+class Untracing:
+    """Turns positions among leaves into positions among words, which leave out the traces."""
+
+    def __init__(self, is_word: Iterable[bool]) -> None:
+        self._words_before = [0, *accumulate(is_word)]
+
+    def stretch(self, first: int, last: int) -> tuple[int, int] | None:
+        start, stop = self._words_before[first], self._words_before[last + 1]
+        return (start, stop - 1) if start < stop else None
+
+    def spans(self, spans: Iterable[Span]) -> list[Span]:
+        found = ((self.stretch(span.start, span.end), span.entity) for span in spans)
+        return [Span(*stretch, label) for stretch, label in found if stretch]
+
+
+@dataclass
+class Treebank:
+    """Positions count leaves. The `entity` of a span is its chain, or its type of name."""
+
+    passage: Passage
+    trees: list["Tree"] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    is_word: list[bool] = field(default_factory=list)
+    lemmas: dict[int, str] = field(default_factory=dict)
+    names: list[Span] = field(default_factory=list)
+    chains: list[Span] = field(default_factory=list)
+
+    def add_tree(self, text: str, row: int) -> None:
+        from nltk.tree import Tree  # Importing nltk takes longer than reading most corpora.
+
+        remedy = "Restore the sentence from your OntoNotes copy."
+        depths = accumulate(1 if bracket == "(" else -1 for bracket in re.findall("[()]", text))
+        if max(depths, default=0) > MAX_NESTING:
+            cause = f"the tree is nested deeper than the limit of {MAX_NESTING}"
+            raise self.passage.error(row, cause, remedy)
+        try:
+            tree = Tree.fromstring(text)
+        except ValueError:
+            cause = "the brackets of the tree that starts here do not pair up"
+            raise self.passage.error(row, cause, remedy) from None
+        for phrase in tree.subtrees():
+            if not phrase or (len(phrase) > 1 and any(isinstance(part, str) for part in phrase)):
+                cause = "the tree that starts here has an empty phrase or a word without a tag"
+                raise self.passage.error(row, cause, remedy)
+            if isinstance(phrase[0], str):
+                self.forms.append(phrase[0])
+                self.is_word.append(phrase.label() != TRACE)
+        self.trees.append(tree)
+
+    def noun_phrases(self) -> set[tuple[int, int]]:
+        """The stretches of words that are a noun phrase or a pronoun."""
+        found, start = set(), 0
+        for tree in self.trees:
+            stretches, start = noun_phrases(tree, start)
+            found.update(stretches)
+        return found
+
+    def draft(self) -> Draft:
+        """The words and their dependencies, without mentions. Only names have types."""
+        draft = Draft(self.passage.name, self.passage.place(0), lacking=(Layer.TYPES,))
+        leaves = (leaf for leaf, is_word in enumerate(self.is_word) if is_word)
+        tokens = ((spelled_plainly(self.forms[leaf]), self.lemmas.get(leaf, "")) for leaf in leaves)
+        for tree in self.trees:
+            if words := dependencies(tree, tokens, len(draft.words)):
+                draft.sentence_starts.append(len(draft.words))
+                draft.words += words
+        return draft
+
+    def named(self, draft: Draft, spans: Sequence[Span]) -> list[Span]:
+        """The mentions, each with the type of the name in which its head lies."""
+        name_at: dict[int, str] = {}
+        for name in Untracing(self.is_word).spans(self.names):
+            name_at |= dict.fromkeys(positions_of(name), str(name.entity))
+        typed = []
+        for span in spans:
+            name_type = name_at.get(find_head(draft.words, positions_of(span)), "")
+            typed.append(span._replace(type=_TYPE_OF_NAME.get(name_type, ""), name_type=name_type))
+        return typed
+
+    def alone(self) -> Draft:
+        """The document without ISNotes: its only mentions are the coreferent ones."""
+        draft = self.draft()
+        spans = Untracing(self.is_word).spans(self.chains)
+        draft.check_nesting(spans)
+        draft.spans = self.named(draft, spans)
+        return draft
