@@ -6,6 +6,7 @@ import sys
 import typer
 
 from mln_bridging.cli.console import MessageHandler, say, stderr
+from mln_bridging.cli.corpus import convert, stats
 from mln_bridging.cli.counts import counts_app
 from mln_bridging.errors import BridgingError
 from mln_bridging.progress import showing_progress
@@ -17,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(stats)
+app.command()(convert)
 app.add_typer(counts_app, name="counts")
 
 
