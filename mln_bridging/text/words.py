@@ -1,6 +1,6 @@
 """Reads a spaCy `Doc` as sentences of Universal Dependencies words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,13 +47,13 @@ class Syntax:
     """The word's index in its `Doc`."""
     offsets: list[tuple[int, int]] = field(default_factory=list)
 
-    def add(self, doc: Any, shift: int = 0) -> None:
-        """Append the sentences of a `Doc` whose text begins at character `shift`."""
+    def add(self, doc: Any, sources: Sequence[int]) -> None:
+        """Append the sentences of a `Doc`. `sources` says where its characters were typed."""
         for sentence in doc.sents:
             if tokens := [token for token in sentence if not token.is_space]:
-                self.add_sentence(tokens, shift)
+                self.add_sentence(tokens, sources)
 
-    def add_sentence(self, tokens: list[Any], shift: int = 0) -> None:
+    def add_sentence(self, tokens: list[Any], sources: Sequence[int]) -> None:
         self.sentence_starts.append(len(self.words))
         nodes = _nodes(tokens, len(self.words))
         convert_to_ud(nodes)
@@ -62,7 +62,7 @@ class Syntax:
             self.name_types.append(token.ent_type_)
             self.name_starts.append(token.ent_iob_ == "B")
             self.tokens.append(token.i)
-            self.offsets.append((shift + token.idx, shift + token.idx + len(token)))
+            self.offsets.append((sources[token.idx], sources[token.idx + len(token) - 1] + 1))
 
 
 def _nodes(tokens: list[Any], first: int) -> list[Node]:

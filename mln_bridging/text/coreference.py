@@ -1,0 +1,114 @@
+"""Coreference by mention ranking: from left to right, each mention joins a chain or starts one.
+
+The candidates are the last few mentions and the last ones that share a word, so the cost is linear.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from mln_bridging.progress import track
+from mln_bridging.text.descriptions import Description, compare, describe
+from mln_bridging.text.entity_types import TypeScores
+from mln_bridging.text.phrases import Phrase, Phrases
+from mln_bridging.text.scorer import Features, bucket, load_scorer
+
+_RECENT_FOR_PRONOUNS, _RECENT_FOR_NOUNS, _RECENT_PER_KEY = 24, 10, 4
+# In log-odds. A bridging anaphor that is wrongly put into a chain is never recognised.
+_FAVOUR_NEW = 0.0
+
+
+@dataclass
+class _Chain:
+    mentions: list[int] = field(default_factory=list)
+    pronouns: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    heads: set[str] = field(default_factory=set)
+    type: str = ""
+    """The type of the first mention that is no pronoun."""
+
+
+class Chains:
+    """The chains so far, and the choices that they leave for the next mention."""
+
+    def __init__(self, phrases: Phrases, mentions: Sequence[Phrase], types: TypeScores) -> None:
+        self.phrases = phrases
+        self.descriptions = [
+            describe(phrases, mention, scores)
+            for mention, scores in zip(mentions, types, strict=True)
+        ]
+        self.chain_of: list[_Chain] = []
+        self._by_key: defaultdict[str, list[int]] = defaultdict(list)
+
+    def options(self) -> dict[int | None, Features]:
+        """The next mention's possible antecedents; None starts a chain."""
+        number = len(self.chain_of)
+        mention = self.descriptions[number]
+        recent = _RECENT_FOR_PRONOUNS if mention.pronoun else _RECENT_FOR_NOUNS
+        candidates = set(range(max(0, number - recent), number))
+        for key in mention.keys:
+            candidates.update(self._by_key[key][-_RECENT_PER_KEY:])
+        options: dict[int | None, Features] = {None: ["new", *mention.as_new]}
+        rivals: dict[str, set[int]] = {"head": set(), "type": set()}
+        for candidate in sorted(candidates, reverse=True):
+            other, chain = self.descriptions[candidate], self.chain_of[candidate]
+            features = [
+                f"mentions between={bucket(number - candidate)}",
+                f"latest of chain={chain.mentions[-1] == candidate}",
+                *mention.as_anaphor,
+                *other.as_antecedent,
+                *compare(self.phrases, mention, other),
+                *_chain_features(mention, chain),
+            ]
+            matches = {
+                "head": mention.lemma == other.lemma,
+                "type": (mention.type, mention.plural) == (other.type, other.plural),
+            }
+            for likeness, seen in rivals.items():
+                if matches[likeness]:
+                    seen.add(chain.mentions[0])
+                    features.append(f"rank by {likeness}={bucket(len(seen))}")
+            options[candidate] = features
+        return options
+
+    def add(self, antecedent: int | None) -> None:
+        """Settle the next mention."""
+        number = len(self.chain_of)
+        mention = self.descriptions[number]
+        chain = _Chain() if antecedent is None else self.chain_of[antecedent]
+        chain.mentions.append(number)
+        if mention.pronoun:
+            chain.pronouns.add(mention.pronoun)
+        else:
+            chain.words |= mention.words
+            chain.heads.add(mention.lemma)
+            chain.type = chain.type or mention.type
+        self.chain_of.append(chain)
+        for key in mention.keys:
+            self._by_key[key].append(number)
+
+
+def _chain_features(mention: Description, chain: _Chain) -> Features:
+    kind = mention.pronoun or "noun"
+    features = [
+        f"chain length={bucket(len(chain.mentions))}",
+        f"chain type={kind} {chain.type}",
+        *(f"chain pronoun={kind} {pronoun}" for pronoun in sorted(chain.pronouns)),
+    ]
+    if not mention.pronoun:
+        features.append(f"chain has head={mention.lemma in chain.heads}")
+        features.append(f"words new to chain={bucket(len(mention.words - chain.words))}")
+    return features
+
+
+def find_chains(
+    phrases: Phrases, mentions: Sequence[Phrase], types: TypeScores, new: Collection[Phrase] = ()
+) -> list[int]:
+    """For each mention, the number of its chain's first. Mentions in `new` start a chain."""
+    chains, scorer = Chains(phrases, mentions, types), load_scorer("coreference")
+    for mention in track(mentions, "Finding coreference"):
+        options = chains.options()
+        scores = scorer.scores(list(options.values()))[:, 0]
+        scores[0] += _FAVOUR_NEW
+        chains.add(None if mention in new else list(options)[scores.argmax()])
+    return [chain.mentions[0] for chain in chains.chain_of]

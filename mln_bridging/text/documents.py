@@ -1,0 +1,140 @@
+"""Makes documents from plain text, from spaCy's `Doc`, and from corpora without trees."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mln_bridging.corpus.building import Span, build_document, positions_of
+from mln_bridging.corpus.document import AnnotatedDocument, Document, Layer
+from mln_bridging.corpus.heads import find_head
+from mln_bridging.errors import CorpusError, Place, SettingError
+from mln_bridging.text.coreference import find_chains
+from mln_bridging.text.entity_types import best_type, score_types
+from mln_bridging.text.layout import (
+    MAX_CHARACTERS,
+    Brackets,
+    find_brackets,
+    place_of,
+    split_passages,
+)
+from mln_bridging.text.mentions import find_mentions
+from mln_bridging.text.parser import DEFAULT_PIPELINE, parse_passages, parse_words
+from mln_bridging.text.phrases import Phrase, Phrases
+from mln_bridging.text.words import Syntax
+
+
+@dataclass(frozen=True)
+class ParsedText:
+    """A document, and where its words are in the text that it was made from."""
+
+    document: Document
+    offsets: tuple[tuple[int, int], ...]
+    """Each word's characters, as the bounds of a slice of the text."""
+    tokens: tuple[int, ...] = ()
+    """Each word's index in the `Doc`, if the document was made from one."""
+
+
+def parse_text(
+    text: str, *, name: str = "text", pipeline: str = DEFAULT_PIPELINE, brackets: bool = False
+) -> ParsedText:
+    """Find the sentences, trees, mentions, entity types and coreference of an English text.
+
+    With `brackets`, phrases written like `[the roof]` become the document's anaphors.
+    """
+    if len(text) > MAX_CHARACTERS:
+        raise CorpusError(
+            f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}",
+            "Split it into chapters or articles.",
+            Place(name),
+        )
+    marks = find_brackets(text, name) if brackets else Brackets([], set())
+    passages = split_passages(text, marks.hidden)
+    syntax = parse_passages(passages, pipeline, marks.pairs) if passages else Syntax()
+    phrases = Phrases(syntax)
+    marked = [_marked_phrase(phrases, syntax, pair, text, name) for pair in marks.pairs]
+    return ParsedText(_document(name, syntax, phrases, marked), tuple(syntax.offsets))
+
+
+def from_spacy(doc: Any, *, name: str = "text") -> ParsedText:
+    """Like `parse_text`, for a `Doc` that one of spaCy's English pipelines has parsed."""
+    syntax = Syntax()
+    if len(doc):
+        if doc.lang_ != "en" or not (doc.has_annotation("TAG") and doc.has_annotation("DEP")):
+            raise SettingError(
+                "the spaCy Doc has no English tags and trees",
+                f"Run a pipeline with a tagger and a parser first, such as {DEFAULT_PIPELINE}.",
+            )
+        syntax.add(doc, range(len(doc.text)))
+    document = _document(name, syntax, Phrases(syntax), [])
+    return ParsedText(document, tuple(syntax.offsets), tuple(syntax.tokens))
+
+
+def add_trees(
+    annotated: AnnotatedDocument, *, pipeline: str = DEFAULT_PIPELINE
+) -> AnnotatedDocument:
+    """Parse a document that has words but no trees, and type the entities that have no type.
+
+    Words, sentences, mentions, entities and links keep their places.
+    """
+    document = annotated.document
+    if Layer.TREES in document.layers:
+        return annotated
+    if Layer.WORDS not in document.layers:
+        raise CorpusError(
+            f"the words of {document.name} are hidden, so it cannot be parsed",
+            "Restore its text, or leave it out.",
+        )
+    syntax = parse_words(document, pipeline)
+    words = tuple(
+        parsed._replace(form=given.form, lemma=given.lemma or parsed.lemma)
+        for given, parsed in zip(document.words, syntax.words, strict=True)
+    )
+    mentions = tuple(
+        mention._replace(head=find_head(words, positions_of(mention)))
+        for mention in document.mentions
+    )
+    entities = document.entities
+    if not all(entity.type for entity in entities):
+        scores = score_types(Phrases(syntax), [Phrase(*mention[:3]) for mention in mentions])
+        entities = tuple(
+            entity._replace(type=entity.type or best_type(scores[list(entity.mentions)]))
+            for entity in entities
+        )
+    layers = document.layers | {Layer.TREES, Layer.TYPES}
+    parsed = replace(document, words=words, mentions=mentions, entities=entities, layers=layers)
+    return replace(annotated, document=parsed)
+
+
+def _marked_phrase(
+    phrases: Phrases, syntax: Syntax, pair: tuple[int, int], text: str, name: str
+) -> Phrase:
+    """The words that a pair of brackets holds, wholly or in part."""
+    start = bisect_right(syntax.offsets, pair[0] + 1, key=lambda offset: offset[1])
+    end = bisect_left(syntax.offsets, pair[1], key=lambda offset: offset[0]) - 1
+    if start > end or pair[1] == pair[0] + 1:
+        cause, remedy = "these brackets hold no word", "Put an anaphor in them, or remove them."
+    elif phrases.sentence_of[start] != phrases.sentence_of[end]:
+        cause, remedy = "this [ is not closed in its own line or paragraph", "Move the ] up."
+    else:
+        return Phrase(start, end, find_head(syntax.words, range(start, end + 1)))
+    raise CorpusError(cause, remedy, place_of(text, pair[0], name))
+
+
+def _document(name: str, syntax: Syntax, phrases: Phrases, marked: Sequence[Phrase]) -> Document:
+    anaphors = set(marked)
+    mentions = find_mentions(phrases, sorted(anaphors))
+    scores = score_types(phrases, mentions)
+    chain_of = find_chains(phrases, mentions, scores, anaphors)
+    chains = defaultdict(list)
+    for number, chain in enumerate(chain_of):
+        chains[chain].append(number)
+    types = {chain: best_type(scores[members]) for chain, members in chains.items()}
+    spans = [
+        Span(start, end, chain, types[chain], head)
+        for (start, end, head), chain in zip(mentions, chain_of, strict=True)
+    ]
+    numbers = [number for number, mention in enumerate(mentions) if mention in anaphors]
+    built = build_document(name, syntax.words, syntax.sentence_starts, spans, anaphors=numbers)
+    return built.document

@@ -1,0 +1,61 @@
+"""Scores GUM's ten entity types for a mention, from WordNet, names and context."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mln_bridging.corpus.document import ENTITY_TYPES
+from mln_bridging.text.phrases import Phrase, Phrases
+from mln_bridging.text.scorer import Features, load_scorer
+
+TYPES = sorted(ENTITY_TYPES)
+
+TypeScores = NDArray[np.float32]
+
+
+def score_types(phrases: Phrases, mentions: Sequence[Phrase]) -> TypeScores:
+    """For each mention, the log-odds of each of `TYPES`."""
+    return load_scorer("type").scores([type_features(phrases, mention) for mention in mentions])
+
+
+def best_type(scores: TypeScores) -> str:
+    """The type of an entity whose mentions have these scores."""
+    return TYPES[int(scores.sum(axis=0).argmax())]
+
+
+def type_features(phrases: Phrases, mention: Phrase) -> Features:
+    head = mention.head
+    word, governor = phrases.words[head], phrases.governor(head)
+    features = [
+        *phrases.word_features(head),
+        f"form={phrases.forms[head]}",
+        f"suffix={phrases.lemmas[head][-3:]}",
+        f"role={word.deprel} {governor.lemma}",
+        *_sense_features(phrases, head),
+    ]
+    inside = range(mention.start, min(mention.end, head + 8) + 1)
+    features += [f"before={phrases.lemmas[n]}" for n in inside[-20:] if n < head]
+    features += [f"after={phrases.lemmas[n]}" for n in inside[-20:] if head < n <= head + 2]
+    # In "three of the villages" or "Varga, a painter", another noun tells the type.
+    for other in phrases.dependents(head, "appos", "conj", "nmod", "nsubj", "flat")[:3]:
+        link = phrases.words[other].deprel
+        if link == "nmod" and word.upos != "NOUN":
+            link = "partitive"
+        features.append(f"{link} name={phrases.name_types[other]}")
+        features += [f"{link} field={sense.field}" for sense in phrases.senses(other)[:1]]
+    if word.head >= 0:
+        features += [f"{word.deprel} of={sense.field}" for sense in phrases.senses(word.head)[:1]]
+    names = sorted(phrases.names_of.get(phrases.forms[head], ()))
+    return features + [f"also named={name}" for name in names]
+
+
+def _sense_features(phrases: Phrases, position: int) -> Features:
+    senses = phrases.senses(position)
+    if not senses:
+        return []
+    return [
+        *(f"kind={kind}" for kind in senses[0].kinds),
+        *(f"second kind={kind}" for sense in senses[1:2] for kind in sense.kinds[-7:-2]),
+        *sorted({f"other field={sense.field}" for sense in senses[1:5]}),
+    ]

@@ -1,0 +1,174 @@
+"""Cuts a typed text into passages, such as paragraphs and headings, that no sentence runs across.
+
+A passage is tidy text for the parser. It remembers where each of its characters came from.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from mln_bridging.errors import CorpusError, Place
+
+MAX_CHARACTERS = 2_000_000
+MAX_BRACKET_DEPTH = 10
+# The parser's memory grows with a passage, and the tokeniser's time with the square of a word.
+_LONGEST_PASSAGE = 5_000
+_LONGEST_WORD = 200
+_NARROWEST_WRAP, _WIDEST_WRAP = 45, 200
+
+_LINE = re.compile("([^\r\n\f\u2028\u2029]*)(?:\r\n|.|$)", re.DOTALL)
+_INVISIBLE = "\ufeff\u200b\u00ad"
+_SEPARATORS = r"\s\x00-\x1f\x7f\ud800-\udfff"
+_WORD = re.compile(f"[^{_SEPARATORS}]{{1,{_LONGEST_WORD}}}")
+_MARKER = re.compile(r"[\s\ufeff]*(?:(#{1,6}|[-*+•]|\d{1,2}[.)])\s+|>[>\s]*)?")
+_RULE = re.compile(r"(?:[-=*_~]\s*){3,}+$")
+_RUNS_ON = re.compile(r"(?:,|\b(?:a|an|the|of|and|or|to|in|with|by|for|Mrs?\.|Ms\.|Dr\.))$")
+_SENTENCE_GAP = re.compile(r".*[a-z][.!?][\"')]? ")
+_BRACKET = re.compile(r"\\?[\[\]]")
+
+
+class Passage(NamedTuple):
+    text: str
+    sources: list[int]
+    """The position of each character in the text as it was typed."""
+
+    def cut(self, start: int, end: int | None = None) -> "Passage":
+        return Passage(self.text[start:end], self.sources[start:end])
+
+    def within(self, start: int, end: int) -> tuple[int, int]:
+        """The stretch of this passage that was typed between two positions."""
+        return bisect_left(self.sources, start), bisect_left(self.sources, end)
+
+
+class Brackets(NamedTuple):
+    pairs: list[tuple[int, int]]
+    """The positions of each opening bracket and its closing one, in text order."""
+    hidden: set[int]
+    """The positions of all characters that are markup."""
+
+
+class _Line(NamedTuple):
+    words: Passage
+    marker: str
+
+
+def place_of(text: str, position: int, name: str) -> Place:
+    lines = re.split(r"\r\n?|\n", text[:position])
+    rest = re.split(r"[\r\n]", text[position:], maxsplit=1)[0]
+    return Place(name, len(lines), len(lines[-1]) + 1, lines[-1] + rest)
+
+
+def find_brackets(text: str, name: str) -> Brackets:
+    r"""The square brackets that mark anaphors. `\[` and `\]` are ordinary characters.
+
+    >>> find_brackets(r"[a] \[b\]", "text")
+    Brackets(pairs=[(0, 2)], hidden={0, 2, 4, 7})
+    """
+    remedy = r"Write an anaphor as [the roof], and any other bracket as \[ or \]."
+    found = Brackets([], set())
+    opened: list[int] = []
+    for match in _BRACKET.finditer(text):
+        position = match.start()
+        found.hidden.add(position)
+        if match[0] == "[":
+            opened.append(position)
+            if len(opened) > MAX_BRACKET_DEPTH:
+                cause = f"brackets nest more than {MAX_BRACKET_DEPTH} deep here"
+                raise CorpusError(cause, remedy, place_of(text, position, name))
+        elif match[0] == "]":
+            if not opened:
+                raise CorpusError("this ] closes nothing", remedy, place_of(text, position, name))
+            found.pairs.append((opened.pop(), position))
+    if opened:
+        raise CorpusError("this [ is never closed", remedy, place_of(text, opened[0], name))
+    found.pairs.sort()
+    return found
+
+
+def split_passages(text: str, hidden: set[int]) -> list[Passage]:
+    r"""The passages of `text`, without the characters at the `hidden` positions.
+
+    >>> [passage.text for passage in split_passages("# Roofs\nA roof\r\nfell in.\n", set())]
+    ['Roofs', 'A roof fell in.']
+    """
+    return [
+        piece
+        for paragraph in _paragraphs(text, hidden)
+        for passage in _unwrap(paragraph)
+        for piece in _shorten(passage)
+    ]
+
+
+def _paragraphs(text: str, hidden: set[int]) -> Iterator[list[_Line]]:
+    lines: list[_Line] = []
+    for match in _LINE.finditer(text):  # The last match is empty, and ends the last paragraph.
+        start, end = match.span(1)
+        marker = _MARKER.match(text, start, end)
+        assert marker is not None
+        if marker[1] and lines and _is_wrapped_prose(lines):
+            lines.append(_Line(_tidy(text, start, end, hidden), ""))
+            continue
+        words = _tidy(text, marker.end(), end, hidden)
+        if words.text and not _RULE.match(words.text):
+            lines.append(_Line(words, marker[1] or ""))
+        elif lines:
+            yield lines
+            lines = []
+
+
+def _is_wrapped_prose(lines: list[_Line]) -> bool:
+    """Whether a dash or "12." after these lines continues a sentence, and opens no list."""
+    last = lines[-1].words.text
+    is_open = last[-1].isalpha() and len(last) >= _NARROWEST_WRAP
+    return is_open and not any(line.marker for line in lines[-5:])
+
+
+def _tidy(text: str, start: int, end: int, hidden: set[int]) -> Passage:
+    """The visible words of a line, with one space between them."""
+    words, sources = [], []
+    for word in _WORD.finditer(text, start, end):
+        kept = [n for n in range(*word.span()) if n not in hidden and text[n] not in _INVISIBLE]
+        if kept:
+            words.append("".join(text[n] for n in kept))
+            sources += [*kept, kept[-1]]
+    return Passage(" ".join(words), sources[:-1])
+
+
+def _unwrap(lines: list[_Line]) -> Iterator[Passage]:
+    width = max(len(line.words.text) for line in lines)
+    pieces, sources = [lines[0].words.text], list(lines[0].words.sources)
+    for line, following in pairwise(lines):
+        if _is_break(line, following, width):
+            yield Passage("".join(pieces), sources)
+            pieces, sources = [], []
+        elif not (line.words.text.endswith("-") and line.words.text[-2:-1].isalpha()):
+            pieces.append(" ")
+            sources.append(sources[-1])
+        pieces.append(following.words.text)
+        sources += following.words.sources
+    yield Passage("".join(pieces), sources)
+
+
+def _is_break(line: _Line, following: _Line, width: int) -> bool:
+    """Whether the writer ended `line`, rather than the margin."""
+    text, rest = line.words.text, following.words.text
+    if following.marker or line.marker.startswith("#"):
+        return True
+    if rest[0].islower() or _RUNS_ON.search(text[-10:]):
+        return False
+    next_word_fits = len(text) + 1 + len(rest.partition(" ")[0]) < 0.75 * width
+    return next_word_fits or width > _WIDEST_WRAP
+
+
+def _shorten(passage: Passage) -> Iterator[Passage]:
+    """Cut an endless paragraph after a sentence if possible, else after a word."""
+    start = 0
+    while len(passage.text) - start > _LONGEST_PASSAGE:
+        window = passage.text[start : start + _LONGEST_PASSAGE]
+        gap = _SENTENCE_GAP.match(window)
+        length = gap.end() if gap else window.rfind(" ") + 1 or _LONGEST_PASSAGE
+        yield passage.cut(start, start + len(window[:length].rstrip()))
+        start += length
+    yield passage.cut(start)

@@ -1,0 +1,106 @@
+"""Loads spaCy and runs it over passages, or over words that are already split."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from mln_bridging.corpus.document import Document
+from mln_bridging.errors import SettingError
+from mln_bridging.progress import track
+from mln_bridging.text.layout import Passage
+from mln_bridging.text.words import Syntax
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+_BATCH = 32
+# spaCy splits at every hyphen between letters; GUM leaves these prefixes on their word.
+_PREFIXED = re.compile(
+    r"\b(?:anti|co|counter|cross|e|ex|inter|mid|mini|multi|non|pan|post|pre|pro|re|semi|sub)-\w+",
+    re.IGNORECASE,
+)
+_TREEBANK_SPELLINGS = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
+    **{"``": '"', "''": '"'},
+}
+_CLINGS_LEFT = re.compile(r"[-.,;:!?%)\]\u201d]+|n['\u2019]t|['\u2019](?:s|re|m|ve|ll|d)?", re.I)
+_CLINGS_RIGHT = re.compile(r"[-(\[$\u201c]")
+
+
+@cache
+def load_pipeline(pipeline: str) -> Any:
+    """The spaCy pipeline with this name or path."""
+    try:
+        import spacy
+    except ImportError as fault:
+        raise SettingError(
+            "plain text needs spaCy, which is not installed",
+            f"Run: pip install 'mln-bridging[text]' && python -m spacy download {DEFAULT_PIPELINE}",
+        ) from fault
+    try:
+        nlp = spacy.load(pipeline)
+    except (OSError, ValueError, ImportError, AttributeError) as fault:
+        known = pipeline if re.fullmatch(r"en_core_web_\w+", pipeline) else DEFAULT_PIPELINE
+        raise SettingError(
+            f"spaCy cannot load the pipeline {pipeline!r}",
+            f"Check its name, or install one with: python -m spacy download {known}",
+        ) from fault
+    if nlp.lang != "en" or not {"tagger", "parser"} <= set(nlp.pipe_names):
+        raise SettingError(
+            f"the pipeline {pipeline!r} has no English tagger and parser",
+            f"Use one such as {DEFAULT_PIPELINE}.",
+        )
+    return nlp
+
+
+def parse_passages(
+    passages: Sequence[Passage], pipeline: str, marked: Sequence[tuple[int, int]] = ()
+) -> Syntax:
+    """Parse passages. No sentence starts inside a `marked` stretch of the typed text."""
+    nlp = load_pipeline(pipeline)
+    docs = nlp.pipe((_tokenise(nlp, passage, marked) for passage in passages), batch_size=_BATCH)
+    syntax = Syntax()
+    for passage, doc in zip(track(passages, "Parsing"), docs, strict=True):
+        syntax.add(doc, passage.sources)
+    return syntax
+
+
+def _tokenise(nlp: Any, passage: Passage, marked: Sequence[tuple[int, int]]) -> Any:
+    doc = nlp.make_doc(passage.text)
+    with doc.retokenize() as tokens:
+        for match in _PREFIXED.finditer(passage.text):
+            if (word := doc.char_span(*match.span())) is not None and len(word) > 1:
+                tokens.merge(word)
+    first = bisect_left(marked, (passage.sources[0], 0))
+    last = bisect_left(marked, (passage.sources[-1], 0))
+    # The bracket that opens a passage lies before its first character.
+    for stretch in marked[max(0, first - 1) : last]:
+        span = doc.char_span(*passage.within(*stretch), alignment_mode="expand")
+        for token in span[1:] if span else ():
+            token.is_sent_start = False
+    return doc
+
+
+def parse_words(document: Document, pipeline: str) -> Syntax:
+    """Parse a document's own words and sentences."""
+    nlp = load_pipeline(pipeline)
+    bounds = pairwise((*document.sentence_starts, len(document.words)))
+    sentences = ([word.form for word in document.words[start:end]] for start, end in bounds)
+    syntax = Syntax()
+    for doc in nlp.pipe((_as_doc(nlp, forms) for forms in sentences if forms), batch_size=256):
+        syntax.add_sentence(list(doc), range(len(doc.text)))
+    return syntax
+
+
+def _as_doc(nlp: Any, forms: list[str]) -> Any:
+    from spacy.tokens import Doc
+
+    forms = [_TREEBANK_SPELLINGS.get(form, form.strip() or "_") for form in forms]
+    # spaCy's models look at the spaces between words, so they get a likely spacing.
+    spaces = [
+        not (_CLINGS_RIGHT.fullmatch(form) or _CLINGS_LEFT.fullmatch(following))
+        for form, following in pairwise(forms)
+    ]
+    starts = [True] + [False] * len(spaces)
+    return Doc(nlp.vocab, words=forms, spaces=[*spaces, False], sent_starts=starts)
