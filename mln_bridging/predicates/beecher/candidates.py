@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mln_bridging.corpus.document import Document, Mention, Word
+from mln_bridging.corpus.document import Document, Mention
 from mln_bridging.knowledge.counts import Vocabulary
 
 WINDOW = 10
@@ -12,7 +12,7 @@ WINDOW = 10
 
 _NEED_A_NAME = ("company", "firm")
 _NOMINAL_MODIFIERS = ("compound", "flat", "nmod:desc")
-_LONGEST_NAME = 13
+_LONGEST_NAME = 6
 
 Span = tuple[int, int]
 
@@ -24,7 +24,6 @@ class Candidate(NamedTuple):
     end: int
     mention: int
     """The smallest mention around it."""
-    is_name: bool
 
 
 class CandidateFinder:
@@ -36,7 +35,7 @@ class CandidateFinder:
         for index, mention in enumerate(document.mentions):
             for position in range(mention.start, mention.end + 1):
                 self._enclosing[position].append(index)
-            if _is_nominal(document.words[mention.head]):
+            if self._is_nominal(mention.head):
                 self._phrases[mention.head] = mention  # Of those with one head, the shortest.
         self._heads = sorted(self._phrases)
 
@@ -52,7 +51,7 @@ class CandidateFinder:
         spans = dict.fromkeys(span for head in heads for span in self._spans(self._phrases[head]))
         found = [self._candidate(span) for span in spans if span[1] < mention.start]
         if self._document.words[mention.head].form.lower() in _NEED_A_NAME:
-            return [candidate for candidate in found if candidate.is_name]
+            return [candidate for candidate in found if self._is_name(candidate.start)]
         return found
 
     def _spans(self, phrase: Mention) -> Iterator[Span]:
@@ -63,11 +62,11 @@ class CandidateFinder:
                 child
                 for child in self._document.children[noun]
                 if words[child].deprel.startswith(_NOMINAL_MODIFIERS)
-                and _is_nominal(words[child])
+                and self._is_nominal(child)
                 and phrase.start <= child <= phrase.end
             ]
         for noun in nouns:
-            if _is_name(words[noun]):
+            if self._is_name(noun):
                 yield from self._name_and_parts(noun, phrase)
             yield noun, noun
 
@@ -76,17 +75,16 @@ class CandidateFinder:
         words = self._document.words
         start, end = self._name_around(position, phrase)
         parts = [(start, end)]
-        if end + 2 <= phrase.end and words[end + 1].form == "of" and _is_name(words[end + 2]):
+        if end + 2 <= phrase.end and words[end + 1].form == "of" and self._is_name(end + 2):
             parts.append(self._name_around(end + 2, phrase))
         singles = [(at, at) for first, last in parts for at in range(first, last + 1)]
         return [(start, parts[-1][1]), *parts, *singles]
 
     def _name_around(self, position: int, phrase: Mention) -> Span:
-        words = self._document.words
         start = end = position
-        while start > max(phrase.start, position - _LONGEST_NAME) and _is_name(words[start - 1]):
+        while start > max(phrase.start, position - _LONGEST_NAME) and self._is_name(start - 1):
             start -= 1
-        while end < min(phrase.end, position + _LONGEST_NAME) and _is_name(words[end + 1]):
+        while end < min(phrase.end, position + _LONGEST_NAME) and self._is_name(end + 1):
             end += 1
         return start, end
 
@@ -95,18 +93,21 @@ class CandidateFinder:
         mentions = self._document.mentions
         around = [index for index in self._enclosing[start] if mentions[index].end >= end]
         smallest = min(around, key=lambda index: mentions[index].end - mentions[index].start)
-        is_name = _is_name(self._document.words[start])
-        return Candidate(self._key(span), start, end, smallest, is_name)
+        return Candidate(self._key(span), start, end, smallest)
 
     def _key(self, span: Span) -> str:
         words = self._document.words[span[0] : span[1] + 1]
         return self._vocabulary.search_key([word.form for word in words])
 
+    def _is_name(self, position: int) -> bool:
+        word = self._document.words[position]
+        if not word.upos:
+            return word.form[:1].isupper() and self._is_nominal(position)
+        # Universal Dependencies calls the "New" of "New England" an adjective; Penn's tag does not.
+        return word.upos == "PROPN" or word.xpos.startswith("NNP")
 
-def _is_name(word: Word) -> bool:
-    # Universal Dependencies calls the "New" of "New England" an adjective; Penn's tag does not.
-    return word.upos == "PROPN" or word.xpos.startswith("NNP")
-
-
-def _is_nominal(word: Word) -> bool:
-    return word.upos == "NOUN" or _is_name(word)
+    def _is_nominal(self, position: int) -> bool:
+        word = self._document.words[position]
+        if not word.upos:
+            return bool(self._vocabulary[word.form].noun)
+        return word.upos == "NOUN" or self._is_name(position)
