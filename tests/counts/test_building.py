@@ -120,6 +120,7 @@ def test_the_way_a_file_is_saved_changes_nothing(build, name, text):
     untidy = "\N{BYTE ORDER MARK}" + text.replace("\n", " \r\n").rstrip()
     variants = [
         {name: untidy},
+        {name: text.replace("\n", "\r")},
         {name: f"\n{text}\n\n"},
         {name + ".gz": gzip.compress(text.encode())},
     ]

@@ -29,7 +29,7 @@ class Tally(NamedTuple):
 
 def count_batch(batch: Batch, wordnet: Path) -> Tally:
     try:
-        text = batch.content.decode("utf-8-sig")
+        text = batch.content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as fault:
         line = batch.first_line + fault.object.count(b"\n", 0, fault.start)
         remedy = "Save it as UTF-8. If it is gzipped, end its name in .gz."
@@ -66,7 +66,7 @@ def _count_ngrams(passage: Passage, vocabulary: Vocabulary) -> Tally:
             tokens += [*ngram, "."]
         elif line:
             cause = "this line is not an n-gram, a tab and a count"
-            raise passage.error(row, cause, "Correct it, or use --format text for plain text.")
+            raise passage.error(row, cause, "Write the count in digits only, or use --format text.")
     counts: Counter[Key] = Counter()
     for first, last, key in text_matches(tokens, vocabulary):
         if frequency := frequencies.get((first, last)):

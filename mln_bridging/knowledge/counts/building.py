@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import accumulate, islice
@@ -44,6 +45,8 @@ def build_store(
             cause = "this is not a count store, so it will not be replaced"
             raise SettingError(cause, "Give --out the name of a new file.", Place(str(out)))
         out.parent.mkdir(parents=True, exist_ok=True)
+    formats = Counter(source.format for source in sources)
+    _log.info("Files to count: %s.", ", ".join(f"{n} as {name}" for name, n in formats.items()))
     # Starting a process costs about as much as counting a batch.
     worth_starting = 1 + sum(source.size for source in sources) // batch_bytes
     jobs = min(jobs or cpu_count(), worth_starting)

@@ -25,7 +25,8 @@ _TAKEN_FROM_FOLDERS = re.compile(r"(.+\.(txt|conllu)|[1-9]gm-\d+|vocab)(\.gz)?",
 _SAMPLE_BYTES = 2**16
 _ROWS = {
     TextFormat.CONLLU: re.compile(rb"\d+(?:[-.]\d+)?(?:\t[^\t]+){9}"),
-    TextFormat.NGRAMS: re.compile(rb"[^\t]+\t\d+"),
+    # Wider than the reader, so that a table in another layout is refused and not counted as text.
+    TextFormat.NGRAMS: re.compile(rb"[^\t]+\t\d[\d\s.,Ee+]*"),
 }
 # Where a batch may end, best first. No pattern crosses the first kind of boundary.
 _BOUNDARIES = {
