@@ -1,0 +1,66 @@
+"""Array types, and the few grouping operations that numpy lacks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+NO_INTS: Ints = np.zeros(0, dtype=np.intp)
+
+
+def concatenate(arrays: Sequence[Array]) -> Array:
+    return np.concatenate(arrays) if arrays else NO_INTS
+
+
+def sums(groups: Ints, amounts: Array, size: int) -> Floats:
+    """The total amount in each of `size` groups."""
+    return np.bincount(groups, amounts, size).astype(float, copy=False)
+
+
+def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """All members of several ranges, each with the number of its range.
+
+    >>> ranges(np.array([5, 0]), np.array([2, 1]))
+    (array([0, 0, 1]), array([5, 6, 0]))
+    """
+    owners = np.arange(len(starts)).repeat(lengths)
+    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+
+
+def distinct_rows(columns: Sequence[Array], size: int) -> tuple[Ints, Ints]:
+    """The first row of each kind, in sorted order, and the kind of every row."""
+    if not columns or not size:
+        return np.arange(min(size, 1)), np.zeros(size, dtype=np.intp)
+    order = np.lexsort(columns[::-1])
+    is_new = np.zeros(size, dtype=bool)
+    is_new[0] = True
+    for column in columns:
+        ordered = column[order]
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    kinds = np.empty(size, dtype=np.intp)
+    kinds[order] = is_new.cumsum() - 1
+    return order[is_new], kinds
+
+
+def components(size: int, left: Ints, right: Ints) -> Ints:
+    """For each node of a graph, the lowest node that it is connected to."""
+    roots = np.arange(size)
+    while (apart := roots[left] != roots[right]).any():
+        left, right = roots[left[apart]], roots[right[apart]]
+        np.minimum.at(roots, np.maximum(left, right), np.minimum(left, right))
+        while ((above := roots[roots]) != roots).any():
+            roots = above
+    return roots
+
+
+def group(keys: Ints) -> dict[int, Ints]:
+    """The positions at which each key occurs."""
+    order = keys.argsort(kind="stable")
+    found, starts = np.unique(keys[order], return_index=True)
+    return dict(zip(found.tolist(), np.split(order, starts[1:]), strict=False))

@@ -1,0 +1,170 @@
+"""Evidence as columns, and the .db files that hold it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mln_bridging.errors import LogicError, Place, accessing
+from mln_bridging.logic.checking import check_number, find_declaration
+from mln_bridging.logic.program import Declaration, Program
+from mln_bridging.logic.syntax import NAME, NUMERIC_TYPES, STRING, format_atom, unquote
+
+GroundAtom = tuple[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Symbols:
+    """A column of constants: row `i` holds `names[codes[i]]`.
+
+    >>> list(Symbols.of(["roof", "door", "roof"]))
+    ['roof', 'door', 'roof']
+    """
+
+    names: Sequence[str]
+    codes: NDArray[np.integer[Any]]
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Symbols":
+        numbers: dict[str, int] = {}
+        codes = [numbers.setdefault(string, len(numbers)) for string in strings]
+        return cls(tuple(numbers), np.array(codes, dtype=np.intp))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.names.__getitem__, self.codes.tolist())
+
+
+# One column per argument. A predicate without arguments is true if it has a table at all.
+Table = tuple[Symbols | NDArray[Any], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`tables` lists the true atoms. `domains` fixes the order of constants and may add some.
+
+    Unlisted atoms of an observed predicate are false, unless `unknown` lists them. Unlisted atoms
+    of a hidden predicate are open, unless `false` lists them.
+    """
+
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    domains: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    false: Mapping[str, Table] = field(default_factory=dict)
+    unknown: Mapping[str, Table] = field(default_factory=dict)
+
+
+def table_rows(table: Table) -> list[tuple[str, ...]]:
+    """The atoms of a table whose columns are all symbols."""
+    return list(zip(*table, strict=True)) if table else [()]
+
+
+_ARGUMENT = rf'{STRING}|[^\s,()"/]+'
+_ARGUMENTS = rf"\s*+(?:(?:{_ARGUMENT})\s*+(?:,\s*+(?:{_ARGUMENT})\s*+)*+)?"
+_LINE = re.compile(rf"\s*+([!?]?)\s*+({NAME})\s*+\(({_ARGUMENTS})\)\s*+\.?\s*+")
+_ONE_ARGUMENT = re.compile(_ARGUMENT)
+_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*[\s\S]*?(?:\*/|\Z)')
+
+
+def read_evidence(path: str | os.PathLike[str], program: Program) -> Evidence:
+    with accessing(path, LogicError):
+        text = Path(path).read_text(encoding="utf-8-sig")
+    return parse_evidence(text, program, file=str(path))
+
+
+def parse_evidence(text: str, program: Program, *, file: str = "<text>") -> Evidence:
+    """Read Alchemy's .db format: an atom a line, with `!` if false and `?` if unknown."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    reader = _Reader(program, file, text)
+    for number, line in enumerate(_COMMENT.sub(reader.blank, text).split("\n"), 1):
+        if line and not line.isspace():
+            reader.read(line, number)
+    return reader.evidence()
+
+
+class _Reader:
+    def __init__(self, program: Program, file: str, text: str) -> None:
+        self._program, self._file, self._lines = program, file, text.split("\n")
+        # For each predicate: arguments -> (mark, line number)
+        self._atoms: dict[str, dict[tuple[str, ...], tuple[str, int]]] = {}
+        self._codes = {
+            kind: {name: code for code, name in enumerate(names)}
+            for kind, names in program.domains.items()
+        }
+
+    def _place(self, number: int, column: int | None = None) -> Place:
+        line = self._lines[number - 1]
+        return Place(self._file, number, column or len(line) - len(line.lstrip()) + 1, line)
+
+    def blank(self, match: re.Match[str]) -> str:
+        """Spaces in place of a comment, so that lines and columns stay as they are."""
+        found = match[0]
+        if found.startswith("/*") and not found[2:].endswith("*/"):
+            place = self._place(match.string.count("\n", 0, match.start()) + 1)
+            raise LogicError("this comment is never closed", "End it with */.", place)
+        return found if found.startswith('"') else re.sub(".", " ", found)
+
+    def read(self, line: str, number: int) -> None:
+        if not (match := _LINE.fullmatch(line)):
+            raise self._malformed(line, number)
+        mark, predicate, inside = match.groups()
+        arguments = tuple(_ONE_ARGUMENT.findall(inside))
+        if '"' in inside:
+            arguments = tuple(map(unquote, arguments))
+        declared = self._program.declarations.get(predicate)
+        if declared is None or len(declared.types) != len(arguments):
+            place = self._place(number, match.start(2) + 1)
+            find_declaration(predicate, len(arguments), self._program.declarations, place)
+        earlier, first = self._atoms.setdefault(predicate, {}).setdefault(arguments, (mark, number))
+        if earlier != mark:
+            cause = f"{format_atom(predicate, arguments)} has another truth value on line {first}"
+            raise LogicError(cause, "Keep one of the two lines.", self._place(number))
+
+    def _malformed(self, line: str, number: int) -> LogicError:
+        cause = "this line is not a ground atom"
+        remedy = 'Write one atom a line, like Knows(Anna, "New York"), with ! before it if false.'
+        if re.match(r"\s*\w+\s*=\s*\w+\s*\(|\s*[!?]?\w+\([^()\"]*\w\(", line):
+            cause = "Alchemy's functions are not supported"
+            remedy = "State the function as a predicate, such as MotherOf(Bob, Anna)."
+        elif re.match(r"\s*[0-9.]+\s+\w+\(", line) or re.search(r"\)\s*[0-9.]+\s*$", line):
+            cause = "evidence with a probability or a real value is not supported"
+            remedy = "Make the number an argument of type real, and scale a weight by it."
+        return LogicError(cause, remedy, self._place(number))
+
+    def evidence(self) -> Evidence:
+        tables: dict[str, dict[str, Table]] = {"": {}, "!": {}, "?": {}}
+        # Columns share these lists, which grow until the last table is read.
+        domains = {kind: list(codes) for kind, codes in self._codes.items()}
+        for predicate, atoms in self._atoms.items():
+            declared = self._program.declarations[predicate]
+            for mark, marked in tables.items():
+                if rows := {row: line for row, (found, line) in atoms.items() if found == mark}:
+                    marked[predicate] = self._table(declared, rows, domains)
+                if rows and mark == "?" and set(declared.types) & set(NUMERIC_TYPES):
+                    cause = f"{predicate} takes a number, so its atoms cannot be unknown"
+                    remedy = "Use a declared range, such as level = {1, ..., 9}, for that type."
+                    raise LogicError(cause, remedy, self._place(min(rows.values())))
+        for kind, names in domains.items():
+            names[:] = self._codes[kind]
+        return Evidence(tables[""], domains, tables["!"], tables["?"])
+
+    def _table(
+        self, declared: Declaration, rows: dict[tuple[str, ...], int], domains: dict[str, list[str]]
+    ) -> Table:
+        columns: list[Symbols | NDArray[Any]] = []
+        for kind, names in zip(declared.types, zip(*rows, strict=True), strict=True):
+            if kind in NUMERIC_TYPES:
+                for name, line in dict(zip(names, rows.values(), strict=True)).items():
+                    check_number(name, kind, self._place(line))
+                columns.append(np.array(names, dtype=float))
+            else:
+                known = self._codes.setdefault(kind, {})
+                codes = np.array([known.setdefault(name, len(known)) for name in names])
+                columns.append(Symbols(domains.setdefault(kind, []), codes))
+        return tuple(columns)

@@ -1,0 +1,169 @@
+"""Grounds one formula: a join finds the groundings, and each becomes a literal of a circuit."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from mln_bridging.errors import LogicError
+from mln_bridging.logic.arrays import NO_INTS, Bools, Floats, Ints
+from mln_bridging.logic.grounding.circuit import FALSE, TRUE, Circuit
+from mln_bridging.logic.grounding.joins import Bindings, Query
+from mln_bridging.logic.grounding.layout import Layout
+from mln_bridging.logic.grounding.patterns import Clause
+from mln_bridging.logic.grounding.plan import SoftFormula
+from mln_bridging.logic.grounding.relations import MAX_ROWS, Database, TooManyRowsError
+from mln_bridging.logic.normal import join, negate, split
+from mln_bridging.logic.program import Formula
+from mln_bridging.logic.syntax import (
+    NUMERIC_TYPES,
+    And,
+    Atom,
+    Count,
+    Iff,
+    Node,
+    Not,
+    Or,
+    Variable,
+    format_number,
+)
+
+
+@dataclass(frozen=True)
+class Groundings:
+    """A soft formula's groundings that the evidence leaves open.
+
+    Each has a literal, a scale, and a number that picks its `+x` constants from `constants`.
+    """
+
+    formula: Formula
+    circuit: Circuit
+    literals: Ints
+    scales: Floats
+    kinds: Ints
+    constants: list[tuple[str, ...]]
+
+
+@contextmanager
+def within_limits(formula: Formula) -> Iterator[None]:
+    try:
+        yield
+    except TooManyRowsError as excess:
+        size = f"at least {excess.args[0]:,} groundings; the limit is {MAX_ROWS:,}"
+        remedy = "Add an observed condition that ties its variables together, or split it."
+        raise LogicError(f"{formula.label} has {size}", remedy, formula.place) from None
+
+
+class Grounder:
+    def __init__(
+        self,
+        layout: Layout,
+        database: Database,
+        types: Mapping[str, str],
+        circuit: Circuit,
+        limit: int = MAX_ROWS,
+    ) -> None:
+        self._layout, self._circuit, self._hidden = layout, circuit, layout.plan.hidden
+        self.query = Query(database, types, layout.plan.numeric, layout.possible, limit)
+
+    def literals(self, node: Node, table: Bindings) -> Ints:
+        """The literal that has the truth value of `node` in each row."""
+        if not table.size:
+            return NO_INTS
+        if not node.predicates & self._hidden:
+            return np.where(self.query.holds(node, table), TRUE, FALSE)
+        if isinstance(node, Atom):
+            kinds = self.query.database.declarations[node.predicate].types
+            terms = zip(node.arguments, kinds, strict=True)
+            columns = [self.query.column(term, kind, table) for term, kind in terms]
+            return self._layout.literals(node.predicate, columns, table.size)
+        if isinstance(node, Count):
+            return self._count(node, table)
+        parts = [self.literals(part, table) for part in node.children]
+        combine = self._circuit.combine
+        if isinstance(node, Not):
+            return parts[0] ^ 1
+        if isinstance(node, Iff):
+            return combine(1, [combine(2, parts), combine(2, [part ^ 1 for part in parts])])
+        return combine(len(parts) if isinstance(node, And) else 1, parts)
+
+    def _count(self, node: Count, table: Bindings) -> Ints:
+        parts = split(And, node.body)
+        core = join(And, [part for part in parts if part.predicates & self._hidden])
+        goals = [part for part in parts if not part.predicates & self._hidden]
+        hints = self._layout.plan.hints(core)
+        outer, owners, witnesses, kinds = self.query.witnesses(node, table, goals, hints)
+        inputs = self.literals(core, witnesses)
+        bound = np.full(outer.size, self.query.number(node.bound, outer))
+
+        def at_least(needed: Floats) -> Ints:
+            if (needed == 1).all():
+                collapsed = self._layout.collapse(owners, inputs, outer.size)
+                return self._circuit.at_least(needed, *collapsed)
+            return self._circuit.at_least(needed, owners, inputs)
+
+        if node.operator in (">=", "<"):
+            literals = at_least(np.ceil(bound))
+        elif node.operator in (">", "<="):
+            literals = at_least(np.floor(bound) + 1)
+        else:
+            sides = [at_least(np.ceil(bound)), at_least(np.floor(bound) + 1) ^ 1]
+            literals = self._circuit.combine(2, sides)
+        return literals[kinds] ^ int(node.operator in ("<", "<=", "!="))
+
+
+def bind_soft(soft: SoftFormula, grounder: Grounder) -> tuple[Bindings, Ints]:
+    """The bindings of the groundings that are still open, and their literals."""
+    if not soft.core.predicates:
+        return Bindings(dict.fromkeys(soft.variables, NO_INTS), 0), NO_INTS
+    with within_limits(soft.formula):
+        table = grounder.query.bind(Bindings.unit(), soft.variables, soft.guards, soft.hints)
+        literals = grounder.literals(soft.core, table)
+    if len(rows := (literals > FALSE).nonzero()[0]) == table.size:
+        return table, literals
+    return table.take(rows), literals[rows]
+
+
+def ground_soft(soft: SoftFormula, layout: Layout, database: Database) -> Groundings:
+    formula, circuit = soft.formula, Circuit(layout.size)
+    grounder = Grounder(layout, database, soft.types, circuit)
+    table, literals = bind_soft(soft, grounder)
+    scales = np.ones(table.size)
+    if formula.weight and formula.weight.scale and table.size:
+        scales *= grounder.query.number(Variable(formula.weight.scale), table)
+    if not formula.per_constant:
+        return Groundings(formula, circuit, literals, scales, np.zeros(table.size, np.intp), [()])
+    distinct, kinds = table.project(formula.per_constant)
+    columns = []
+    for variable in formula.per_constant:
+        kind, values = soft.types[variable], distinct.columns[variable].tolist()
+        name = format_number if kind in NUMERIC_TYPES else database.names(kind).__getitem__
+        columns.append(map(name, values))
+    return Groundings(formula, circuit, literals, scales, kinds, list(zip(*columns, strict=True)))
+
+
+def ground_clause(clause: Clause, layout: Layout, circuit: Circuit, limit: int) -> Ints:
+    """The literals that must be true for the clause to hold."""
+    grounder = Grounder(layout, layout.database, clause.types, circuit, limit)
+    core = join(Or, clause.parts)
+    hints = layout.plan.hints(negate(core))
+    table = grounder.query.bind(Bindings.unit(), clause.variables, clause.guards, hints)
+    if core.free != clause.variables:
+        table = table.project(core.free)[0]
+    literals = grounder.literals(core, table)
+    return literals[literals != TRUE]
+
+
+def ground_violations(
+    clause: Clause, layout: Layout, circuit: Circuit, values: Bools, most: int
+) -> Ints:
+    """The literals of up to `most` groundings that a state breaks, by joining its true atoms."""
+    core = join(Or, clause.parts)
+    true = {name: layout.true_atoms(name, values) for name in core.predicates & layout.plan.hidden}
+    query = Query(layout.database, clause.types, layout.plan.numeric, true)
+    goals = [*clause.guards, *split(And, negate(core))]
+    with within_limits(clause.formula):
+        table = query.bind(Bindings.unit(), clause.variables, goals).project(core.free)[0]
+        table = table.take(np.arange(0, table.size, table.size // most + 1))
+        return Grounder(layout, layout.database, clause.types, circuit).literals(core, table)

@@ -1,0 +1,163 @@
+"""The soft formulas as one sparse matrix from weights to the scores of simple quantities.
+
+The quantities are, in this order: slots, agreement pairs, products of two slots, and the gates
+that are none of these. A state's score is the sum of the scores of its true quantities.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mln_bridging.logic.arrays import (
+    NO_INTS,
+    Array,
+    Floats,
+    Ints,
+    concatenate,
+    distinct_rows,
+    ranges,
+    sums,
+)
+from mln_bridging.logic.grounding.circuit import Circuit
+from mln_bridging.logic.grounding.formulas import Groundings
+from mln_bridging.logic.grounding.layout import Layout
+from mln_bridging.logic.weights import WeightKey
+
+
+@dataclass(frozen=True)
+class Couplings:
+    """Every pair of slots whose joint choice is scored. `left` lies in the earlier block.
+
+    Entry `i` adds the score of quantity `sources[i]`, clipped, to the coupling `targets[i]`.
+    """
+
+    left: Ints
+    right: Ints
+    sources: Ints
+    targets: Ints
+    floors: Floats
+    ceilings: Floats
+
+    def weigh(self, scores: Floats) -> Floats:
+        amounts = np.minimum(np.maximum(scores[self.sources], self.floors), self.ceilings)
+        return sums(self.targets, amounts, len(self.left))
+
+
+class Objective:
+    """Entry `i` of the matrix adds `amounts[i]` times weight `columns[i]` to quantity `rows[i]`."""
+
+    def __init__(self, layout: Layout, groundings: Sequence[Groundings]) -> None:
+        self.layout, self.circuit = layout, Circuit(layout.size)
+        self.keys: list[WeightKey] = []
+        all_literals, all_columns = [], []
+        for some in groundings:
+            all_literals.append(self.circuit.absorb(some.circuit, some.literals))
+            all_columns.append(some.kinds + len(self.keys))
+            self.keys += [(some.formula.label, constants) for constants in some.constants]
+        literals = concatenate(all_literals)
+        # "Not x" is 1 - x, and a constant changes no comparison of states.
+        amounts = concatenate([some.scales for some in groundings]) * (1.0 - 2 * (literals & 1))
+        entries = _Entries(
+            literals >> 1, np.zeros_like(literals), concatenate(all_columns), amounts
+        )
+        if self.circuit.layers:
+            entries = _simplify_gates(entries, self.circuit, layout)
+        self.columns, self.amounts = entries.columns, entries.amounts
+        self._number(entries)
+
+    def _number(self, entries: "_Entries") -> None:
+        layout, first, second = self.layout, entries.first, entries.second
+        self.rows, self.size = first.copy(), layout.slots
+
+        def number(chosen: Array) -> tuple[slice, Ints, Ints]:
+            at, start = chosen.nonzero()[0], self.size
+            distinct, kinds = distinct_rows([first[at], second[at]], len(at))
+            self.rows[at] = start + kinds
+            self.size += len(distinct)
+            return slice(start, self.size), first[at[distinct]], second[at[distinct]]
+
+        self.pair_rows, self.pairs, _ = number((first >= layout.slots) & (first < layout.size))
+        self.product_rows, self.left, self.right = number(second > 0)
+        self.gate_rows, self.gates, _ = number(first >= layout.size)
+        self.members = layout.pairs.members(self.pairs) if layout.pairs else (NO_INTS, NO_INTS)
+
+    def scores(self, weights: Floats) -> Floats:
+        return sums(self.rows, weights[self.columns] * self.amounts, self.size)
+
+    def counts(self, quantities: Array) -> Floats:
+        """What each weight is multiplied by, up to a constant, when the quantities are so."""
+        return sums(self.columns, quantities[self.rows] * self.amounts, len(self.keys))
+
+    @cached_property
+    def couplings(self) -> Couplings:
+        """Products, and agreement pairs at their best value given the two choices."""
+        left, right = self.left, self.right
+        sources = np.arange(self.product_rows.start, self.product_rows.stop)
+        floors, ceilings = np.full(len(left), -np.inf), np.full(len(left), np.inf)
+        if (pairs := self.layout.pairs) and len(self.pairs):
+            ways = pairs.combinations(self.pairs)
+            left = np.concatenate([left, np.minimum(ways.left, ways.right)])
+            right = np.concatenate([right, np.maximum(ways.left, ways.right)])
+            sources = np.concatenate([sources, self.pair_rows.start + ways.pairs])
+            floors = np.concatenate([floors, np.where(ways.forces, -np.inf, 0.0)])
+            reward = np.inf if pairs.laws.inherits else 0.0
+            ceilings = np.concatenate([ceilings, np.full(len(ways.pairs), reward)])
+        distinct, targets = distinct_rows([left * self.layout.slots + right], len(left))
+        return Couplings(left[distinct], right[distinct], sources, targets, floors, ceilings)
+
+
+@dataclass(frozen=True)
+class _Entries:
+    """Amounts on the product of two variables. `second` is 0, always true, if there is one."""
+
+    first: Ints
+    second: Ints
+    columns: Ints
+    amounts: Floats
+
+
+def _simplify_gates(entries: _Entries, circuit: Circuit, layout: Layout) -> _Entries:
+    """Move the amounts of gates that are polynomials of slots onto slots and their products."""
+    owners = concatenate([layer.first + layer.owners - layout.size for layer in circuit.layers])
+    order = owners.argsort(kind="stable")
+    owners, inputs = owners[order], concatenate([layer.inputs for layer in circuit.layers])[order]
+    needed = concatenate([layer.needed for layer in circuit.layers])
+    counts = np.bincount(owners)
+    starts = counts.cumsum() - counts
+    blocks = layout.block_of[np.minimum(inputs >> 1, layout.slots - 1)]
+    on_slots = np.bincount(owners, inputs < 2 * layout.slots) == counts
+    is_new = np.bincount(owners[distinct_rows([owners, inputs], len(owners))[0]]) == counts
+    alike = np.bincount(owners, (blocks == blocks[starts][owners]) & (inputs & 1 == 0)) == counts
+    is_sum = on_slots & is_new & alike & (needed == 1)
+    is_binary = on_slots & (counts == 2) & ~is_sum
+
+    gates = np.maximum(entries.first - layout.size, 0)
+    is_gate = entries.first >= layout.size
+    parts = []
+
+    def add(at: Ints, first: Ints, second: Ints | int, factor: Array | float) -> None:
+        amounts = entries.amounts[at] * factor
+        kept = amounts != 0
+        other = np.broadcast_to(second, first.shape)
+        parts.append((first[kept], other[kept], entries.columns[at[kept]], amounts[kept]))
+
+    at = (~(is_gate & (is_sum | is_binary)[gates])).nonzero()[0]
+    add(at, entries.first[at], 0, 1.0)
+
+    at = (is_gate & is_sum[gates]).nonzero()[0]
+    rows, members = ranges(starts[gates[at]], counts[gates[at]])
+    add(at[rows], inputs[members] >> 1, 0, 1.0)
+
+    # "a or b" is 1 - "not a and not b", and a literal is n + (1 - 2n) x if n says it is negated.
+    at = (is_gate & is_binary[gates]).nonzero()[0]
+    is_or = needed[gates[at]] == 1
+    a, b = inputs[starts[gates[at]]] ^ is_or, inputs[starts[gates[at]] + 1] ^ is_or
+    x, y, sign = a >> 1, b >> 1, 1.0 - 2 * is_or
+    add(at, x, 0, sign * (1 - 2 * (a & 1)) * (b & 1))
+    add(at, y, 0, sign * (1 - 2 * (b & 1)) * (a & 1))
+    sign *= (1 - 2 * (a & 1)) * (1 - 2 * (b & 1))
+    add(at, x, 0, sign * (x == y))
+    add(at, np.minimum(x, y), np.maximum(x, y), sign * (layout.block_of[x] != layout.block_of[y]))
+    return _Entries(*map(np.concatenate, zip(*parts, strict=True)))

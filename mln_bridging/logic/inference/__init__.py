@@ -1,0 +1,1 @@
+"""Exact MAP states and marginal probabilities of a ground network."""

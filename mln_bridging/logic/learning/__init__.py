@@ -1,0 +1,1 @@
+"""Weight learning from whole or partial gold states."""

@@ -1,0 +1,162 @@
+"""Block pseudo-likelihood (after Besag 1975): a softmax in each block, given the other blocks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, sparse
+
+from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, concatenate
+from mln_bridging.logic.learning.moves import blocked_slots, coupled_counts
+from mln_bridging.logic.learning.online import Perceptron
+from mln_bridging.logic.learning.training import Case, Task
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Maximises the gold slots' probability less `l2`/2 times the squared change of the weights.
+
+    Several gold slots in a block are summed. Formulas over several blocks see the gold state of
+    the others, which can overrate them. With `joint_epochs`, they instead stay at their starting
+    weights while the rest is fitted, and are then fitted alone by the perceptron on MAP states.
+    """
+
+    l2: float = 1.0
+    iterations: int = 100
+    joint_epochs: int = 0
+    joint_rate: float = 0.05
+
+    def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+        is_joint = np.zeros(len(task.start), dtype=bool)
+        for case in task.cases if self.joint_epochs else ():
+            objective = case.objective
+            is_joint[case.columns[objective.columns[objective.rows >= objective.layout.slots]]] = (
+                True
+            )
+        weights, losses = self._maximise(_holding(task, is_joint, task.start))
+        if is_joint.any():
+            perceptron = Perceptron(self.joint_epochs, self.joint_rate)
+            weights, _ = perceptron.fit(_holding(task, ~is_joint, weights), rng)
+        return weights, losses
+
+    def _maximise(self, task: Task) -> tuple[Floats, list[float]]:
+        softmax = Softmax.of(task)
+        if not len(softmax.starts) or not (task.lower < task.upper).any():
+            return task.start, []
+        # In units of each weight's curvature, L-BFGS needs far fewer steps.
+        units = 1 / np.sqrt(softmax.curvature() + self.l2 + 1e-6)
+        losses: list[float] = []
+
+        def loss(point: Floats) -> tuple[float, Floats]:
+            change = point * units
+            value, gradient = softmax.loss(task.start + change)
+            return value + self.l2 / 2 * change @ change, (gradient + self.l2 * change) * units
+
+        def record(intermediate_result: optimize.OptimizeResult) -> None:
+            losses.append(float(intermediate_result.fun) / len(softmax.starts))
+
+        bounds = optimize.Bounds(
+            (task.lower - task.start) / units, (task.upper - task.start) / units
+        )
+        options = {"maxiter": self.iterations, "ftol": 1e-6}
+        origin = np.zeros(len(units))
+        found = optimize.minimize(
+            loss,
+            origin,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options=options,
+            callback=record,
+        )
+        return task.start + found.x * units, losses
+
+
+def _holding(task: Task, held: Bools, weights: Floats) -> Task:
+    lower, upper = np.where(held, weights, task.lower), np.where(held, weights, task.upper)
+    return replace(task, start=weights, lower=lower, upper=upper)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The slots among which a case's supervised blocks choose, with their counts."""
+
+    slots: Ints
+    starts: Ints
+    is_gold: Bools
+    rows: Ints
+    columns: Ints
+    amounts: Array
+
+    @classmethod
+    def of(cls, case: Case, weights: Floats) -> "Options":
+        objective, layout = case.objective, case.network.layout
+        allowed, gold = case.network.constraints.allowed.copy(), case.gold.constraints.allowed
+        on_slot = objective.rows < layout.slots
+        entries = [
+            (objective.rows[on_slot], objective.columns[on_slot], objective.amounts[on_slot])
+        ]
+        if objective.size > layout.slots or len(case.network.constraints.required):
+            state = case.complete(case.scores(weights))
+            is_supervised = np.logical_or.reduceat(case.wrong_slots, layout.starts)
+            is_forced = np.add.reduceat(gold, layout.starts, dtype=np.intp) == 1
+            entries.append(coupled_counts(case, state, is_supervised | is_forced))
+            allowed[blocked_slots(case, state)] = False
+        allowed &= np.logical_or.reduceat(allowed & ~gold, layout.starts)[layout.block_of]
+        slots = allowed.nonzero()[0]
+        rows, columns, amounts = map(concatenate, zip(*entries, strict=True))
+        kept = allowed[rows]
+        starts = np.diff(layout.block_of[slots], prepend=-1).nonzero()[0]
+        rows = (allowed.cumsum() - 1)[rows[kept]]
+        return cls(slots, starts, gold[slots], rows, case.columns[columns[kept]], amounts[kept])
+
+
+@dataclass(frozen=True)
+class Softmax:
+    """All supervised blocks of all cases: a row of `counts` for each slot."""
+
+    counts: sparse.csr_array
+    starts: Ints
+    lengths: Ints
+    gold: Ints
+    gold_starts: Ints
+
+    @classmethod
+    def of(cls, task: Task) -> "Softmax":
+        parts = [Options.of(case, task.start) for case in task.cases]
+        *offsets, size = np.cumsum([0, *(len(part.slots) for part in parts)]).tolist()
+        rows = concatenate([part.rows + at for part, at in zip(parts, offsets, strict=True)])
+        starts = concatenate([part.starts + at for part, at in zip(parts, offsets, strict=True)])
+        columns = concatenate([part.columns for part in parts])
+        amounts = concatenate([part.amounts for part in parts])
+        at = rows.astype(np.int32), columns.astype(np.int32)
+        counts = sparse.csr_array((amounts, at), shape=(size, len(task.start)), dtype=float)
+        gold = concatenate([part.is_gold for part in parts]).nonzero()[0]
+        return cls(counts, starts, np.diff(starts, append=size), gold, gold.searchsorted(starts))
+
+    def loss(self, weights: Floats) -> tuple[float, Floats]:
+        """Minus the log-probability of the gold slots, and its gradient."""
+        scores = self.counts @ weights
+        everything, chances = _normalise(scores, self.starts)
+        gold, gold_chances = _normalise(scores[self.gold], self.gold_starts)
+        chances[self.gold] -= gold_chances
+        return everything - gold, chances @ self.counts
+
+    def curvature(self) -> Floats:
+        """Each count's variance within blocks, half under the gold slots and half under all."""
+        size = self.counts.shape[0]
+        chances = np.repeat(0.5 / self.lengths, self.lengths)
+        gold_lengths = np.diff(self.gold_starts, append=len(self.gold))
+        chances[self.gold] += np.repeat(0.5 / gold_lengths, gold_lengths)
+        pointers = np.append(self.starts, size)
+        means = sparse.csr_array((chances, np.arange(size), pointers)) @ self.counts
+        variance: Floats = chances @ self.counts.power(2) - means.power(2).sum(axis=0)
+        return variance.clip(0)
+
+
+def _normalise(scores: Floats, starts: Ints) -> tuple[float, Floats]:
+    """The sum of the groups' log-normalisers, and the softmax within each group."""
+    lengths = np.diff(starts, append=len(scores))
+    tops = np.maximum.reduceat(scores, starts)
+    chances = np.exp(scores - tops.repeat(lengths))
+    totals = np.add.reduceat(chances, starts)
+    return float((tops + np.log(totals)).sum()), chances / totals.repeat(lengths)

@@ -1,0 +1,90 @@
+"""What changes when one block chooses another slot and the rest of a state stays as it is."""
+
+import numpy as np
+from scipy import sparse
+
+from mln_bridging.logic.arrays import NO_INTS, Array, Bools, Ints, concatenate, ranges
+from mln_bridging.logic.grounding.circuit import Circuit, truth
+from mln_bridging.logic.inference.state import State
+from mln_bridging.logic.learning.training import Case
+
+
+def coupled_counts(case: Case, state: State, known: Bools) -> tuple[Ints, Ints, Array]:
+    """Entries (slot, weight, amount): what each slot would earn from pairs, products and gates.
+
+    Pairs follow the choices, and count only if the other block is `known`.
+    """
+    objective, layout = case.objective, case.network.layout
+    slots, quantities, amounts = [], [], []
+    held = state.values[: layout.slots] & known[layout.block_of]
+
+    def couple(left: Ints, right: Ints, rows: Ints) -> None:
+        for own, other in ((left, right), (right, left)):
+            slots.append(own[held[other]])
+            quantities.append(rows[held[other]])
+            amounts.append(np.ones(len(slots[-1])))
+
+    couple(objective.left, objective.right, np.arange(objective.size)[objective.product_rows])
+    if layout.pairs:
+        ways = layout.pairs.combinations(objective.pairs)
+        same = layout.pairs.labels[ways.left] >= 0
+        couple(ways.left[same], ways.right[same], objective.pair_rows.start + ways.pairs[same])
+    if len(objective.gates):
+        changes = _changes(objective.circuit, state, objective.gates).tocoo()
+        slots.append(changes.row)
+        quantities.append(objective.gate_rows.start + changes.col)
+        amounts.append(changes.data)
+
+    rows = concatenate(quantities)
+    entries = (objective.rows >= layout.slots).nonzero()[0]
+    entries = entries[objective.rows[entries].argsort(kind="stable")]
+    starts = objective.rows[entries].searchsorted(rows)
+    owners, at = ranges(starts, objective.rows[entries].searchsorted(rows, "right") - starts)
+    total = concatenate(amounts)[owners] * objective.amounts[entries[at]]
+    return concatenate(slots)[owners], objective.columns[entries[at]], total
+
+
+def blocked_slots(case: Case, state: State) -> Ints:
+    """The slots that would break a ground hard clause."""
+    constraints = case.network.constraints
+    if not len(constraints.required):
+        return NO_INTS
+    changes = _changes(constraints.circuit, state, constraints.required >> 1).tocoo()
+    return changes.row[changes.data != 0].astype(np.intp)
+
+
+def _changes(circuit: Circuit, state: State, variables: Ints) -> sparse.csr_array:
+    """A matrix of slots by `variables`: how each changes when its block moves to that slot."""
+    layout, values = state.layout, circuit.evaluate(state.values)
+    moves = (~values[: layout.slots]).nonzero()[0]
+    rows, columns = [moves, moves], [moves, state.chosen[layout.block_of[moves]]]
+    steps = [np.ones(len(moves)), -np.ones(len(moves))]
+    if (pairs := layout.pairs) and pairs.laws.link:
+        used = layout.slots + circuit.feeding(variables)[layout.slots : layout.size].nonzero()[0]
+        ways = pairs.combinations(used)
+        same = pairs.labels[ways.left] >= 0
+        for own, other in ((ways.left, ways.right), (ways.right, ways.left)):
+            joins = same & values[other] & ~values[own] & ~values[used[ways.pairs]]
+            parts = values[other] & values[own] & values[used[ways.pairs]]
+            blocks = layout.block_of[own[parts]]
+            owners, away = ranges(layout.starts[blocks], layout.lengths[blocks])
+            leaves = ~values[away]
+            rows += [own[joins], away[leaves]]
+            columns += [used[ways.pairs[joins]], used[ways.pairs[parts]][owners[leaves]]]
+            steps += [np.ones(np.count_nonzero(joins)), -np.ones(np.count_nonzero(leaves))]
+
+    def matrix(data: Array, at: tuple[Array, Array], shape: tuple[int, int]) -> sparse.csr_array:
+        return sparse.csr_array((data, at), shape=shape)
+
+    shape = layout.slots, circuit.size
+    changes = matrix(concatenate(steps), (concatenate(rows), concatenate(columns)), shape)
+    for layer in circuit.layers:
+        size = len(layer.needed)
+        signs = 1.0 - 2 * (layer.inputs & 1)
+        wiring = matrix(signs, (layer.inputs >> 1, layer.owners), (circuit.size, size))
+        shifts = (changes @ wiring).tocoo()
+        counts = np.bincount(layer.owners, truth(layer.inputs, values), size)[shifts.col]
+        gates = layer.first + shifts.col
+        flips = (counts + shifts.data >= layer.needed[shifts.col]) * 1.0 - values[gates]
+        changes += matrix(flips, (shifts.row, gates), shape)
+    return changes[:, variables]

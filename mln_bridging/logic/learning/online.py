@@ -1,0 +1,68 @@
+"""Averaged online learners, which need only MAP states and counts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mln_bridging.logic.arrays import Floats
+from mln_bridging.logic.learning.training import Task
+
+# The size of a step, from its direction, the gold state's lead in score, and the mistakes made.
+_StepSize = Callable[[Floats, float, int], float]
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    """The averaged structured perceptron (Collins 2002). Its loss is the share of mistakes."""
+
+    epochs: int = 10
+    rate: float = 1.0
+
+    def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+        return _average(task, rng, self.epochs, 0.0, lambda *_: self.rate)
+
+
+@dataclass(frozen=True)
+class Mira:
+    """Averaged one-best MIRA (Crammer and others 2006), with cost-augmented decoding.
+
+    Each step is the smallest that makes the gold state lead by the number of mistakes, and is at
+    most `aggressiveness`. Its loss is the share of parts that miss that margin.
+    """
+
+    epochs: int = 10
+    aggressiveness: float = 0.1
+
+    def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+        def step_size(direction: Floats, lead: float, mistakes: int) -> float:
+            length = float(direction @ direction)
+            return min(self.aggressiveness, max(0.0, mistakes - lead) / length) if length else 0.0
+
+        return _average(task, rng, self.epochs, 1.0, step_size)
+
+
+def _average(
+    task: Task, rng: np.random.Generator, epochs: int, margin: float, step_size: _StepSize
+) -> tuple[Floats, list[float]]:
+    cases = [case for case in task.cases if case.parts]
+    weights, total, losses = task.start.copy(), np.zeros(len(task.start)), []
+    is_free = task.lower < task.upper
+    for _ in range(epochs):
+        wrong = 0
+        for number in rng.permutation(len(cases)):
+            case, columns = cases[number], cases[number].columns
+            scores = case.scores(weights)
+            predicted = case.predict(scores, margin)
+            if mistakes := case.gold.mistakes(predicted):
+                difference = case.difference(case.complete(scores), predicted)
+                direction = case.objective.counts(difference) * is_free[columns]
+                step = step_size(direction, float(scores @ difference), mistakes)
+                moved = weights[columns] + step * direction
+                weights[columns] = np.minimum(
+                    np.maximum(moved, task.lower[columns]), task.upper[columns]
+                )
+                wrong += mistakes
+            total += weights
+        losses.append(wrong / max(1, sum(case.parts for case in cases)))
+    return total / steps if (steps := epochs * len(cases)) else weights, losses

@@ -1,0 +1,145 @@
+"""What is known of a gold state, as constraints that some state can meet."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate
+from mln_bridging.logic.evidence import GroundAtom
+from mln_bridging.logic.grounding.circuit import FALSE, TRUE, truth
+from mln_bridging.logic.grounding.constraints import Constraints
+from mln_bridging.logic.inference.search import find_best
+from mln_bridging.logic.inference.state import State
+from mln_bridging.logic.network import Network, tables_of
+
+
+@dataclass(frozen=True)
+class Target:
+    """Part of a gold state. Whatever it leaves open is latent.
+
+    At least one atom of each group in `any_of` is true. The atoms of a `closed` predicate are
+    false unless they are listed in `true`, `any_of` or `free`.
+    """
+
+    true: Collection[GroundAtom] = ()
+    false: Collection[GroundAtom] = ()
+    any_of: Sequence[Collection[GroundAtom]] = ()
+    closed: Collection[str] = ()
+    free: Collection[GroundAtom] = ()
+
+
+@dataclass(frozen=True)
+class Gold:
+    """A target's reachable parts, added to a network's constraints.
+
+    `demanded` holds the literals that it requires beyond its choice of slots.
+    """
+
+    constraints: Constraints
+    demanded: Ints
+    unreachable: int
+
+    def mistakes(self, state: State) -> int:
+        """The blocks in which the state goes against the target, and the other parts broken."""
+        wrong = len(state.chosen) - np.count_nonzero(self.constraints.allowed[state.chosen])
+        if len(self.demanded):
+            values = self.constraints.circuit.evaluate(state.values)
+            wrong += np.count_nonzero(~truth(self.demanded, values))
+        return int(wrong)
+
+
+def reachable_gold(network: Network, target: Target) -> Gold:
+    """Drop the parts of a target that the hard formulas rule out. Their blocks become latent."""
+    builder = _Builder(network)
+    groups = [*([atom] for atom in target.true), *filter(None, target.any_of)]
+    atoms = [atom for group in groups for atom in group]
+    owners = np.arange(len(groups)).repeat(np.array([len(group) for group in groups], np.intp))
+    literals = network.literals(atoms)
+    blocks = np.full(len(atoms), -1)
+    for predicate, table, positions in tables_of(atoms, network.layout):
+        blocks[positions] = network.layout.blocks(predicate, table)
+    builder.add_groups(owners, literals, blocks)
+
+    listed = np.concatenate([literals, network.literals(target.free)])
+    closed = concatenate([network.layout.open_atoms(name)[1] for name in sorted(target.closed)])
+    builder.add_literals(network.literals(target.false) ^ 1)
+    builder.add_literals(np.setdiff1d(closed, listed) ^ 1)
+    return builder.finish()
+
+
+class _Builder:
+    def __init__(self, network: Network) -> None:
+        self._network, self._layout = network, network.layout
+        self._allowed = network.constraints.allowed.copy()
+        self._circuit = network.constraints.circuit.copy()
+        self._demanded: list[Ints] = []
+        # Blocks whose gold atom is out of reach. Nothing is known of their other atoms.
+        self._lost = np.zeros(len(self._layout.starts), dtype=bool)
+        self._unreachable = 0
+
+    def _any(self, slots: Bools) -> Bools:
+        found: Bools = np.logical_or.reduceat(slots, self._layout.starts)
+        return found
+
+    def add_groups(self, owners: Ints, literals: Ints, blocks: Ints) -> None:
+        """Groups within one block pick its slots; several there mean "any of these"."""
+        layout, size = self._layout, int(owners.max(initial=-1)) + 1
+        home = np.full(size, -1)
+        home[owners] = blocks
+        in_one = (np.bincount(owners, blocks != home[owners], size) == 0) & (home >= 0)
+        wanted = np.zeros(layout.slots, dtype=bool)
+        wanted[literals[in_one[owners] & (literals != FALSE)] >> 1] = True
+        spoken = np.zeros_like(self._lost)
+        spoken[home[in_one]] = True
+        self._lost = spoken & ~self._any(wanted & self._allowed)
+        self._allowed &= wanted | ~(spoken & ~self._lost)[layout.block_of]
+        self._unreachable += int(self._lost.sum())
+
+        rest = ~in_one[owners]
+        others = self._circuit.at_least(np.ones(size), owners[rest], literals[rest])[~in_one]
+        self.add_literals(others, spare_lost=False)
+
+    def add_literals(self, literals: Ints, spare_lost: bool = True) -> None:
+        layout = self._layout
+        self._unreachable += np.count_nonzero(literals == FALSE)
+        literals = literals[literals > max(TRUE, FALSE)]
+        self._demanded.append(literals[literals >= 2 * layout.slots])
+        literals = literals[literals < 2 * layout.slots]
+        if spare_lost:
+            literals = literals[~self._lost[layout.block_of[literals >> 1]]]
+        current = Constraints(self._allowed, self._circuit, NO_INTS)
+        allowed = current.requiring(literals, layout).allowed
+        emptied = ~self._any(allowed) & self._any(self._allowed)
+        self._unreachable += int(emptied.sum())
+        self._allowed = np.where(emptied[layout.block_of], self._allowed, allowed)
+
+    def finish(self) -> Gold:
+        base, layout = self._network.constraints, self._layout
+        blocks = self._any(self._allowed != base.allowed).nonzero()[0]
+        demanded = np.unique(concatenate(self._demanded))
+
+        def gold(parts: Ints) -> Gold:
+            is_kept = np.zeros(len(layout.starts), dtype=bool)
+            is_kept[blocks[parts[parts < len(blocks)]]] = True
+            own = demanded[parts[parts >= len(blocks)] - len(blocks)]
+            allowed = np.where(is_kept[layout.block_of], self._allowed, base.allowed)
+            required = np.concatenate([base.required, own])
+            constraints = replace(base, allowed=allowed, circuit=self._circuit, required=required)
+            dropped = len(blocks) + len(demanded) - len(parts)
+            return Gold(constraints, own, int(self._unreachable) + dropped)
+
+        def grow(kept: Ints, parts: Ints) -> Ints:
+            """Add as many of the parts as some state can meet, halving on failure."""
+            together = np.concatenate([kept, parts])
+            objective = self._network.objective
+            if find_best(objective, gold(together).constraints, np.zeros(objective.size)).state:
+                return together
+            if len(parts) <= 1:
+                return kept
+            return grow(grow(kept, parts[: len(parts) // 2]), parts[len(parts) // 2 :])
+
+        everything = np.arange(len(blocks) + len(demanded))
+        if not (len(base.required) or base.lazy or len(demanded)):
+            return gold(everything)
+        return gold(grow(NO_INTS, everything))

@@ -1,0 +1,128 @@
+"""What all learners share: examples in, one vector of weights out."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from mln_bridging.logic.arrays import Bools, Floats, Ints
+from mln_bridging.logic.inference.search import find_best
+from mln_bridging.logic.inference.state import State
+from mln_bridging.logic.learning.targets import Target, reachable_gold
+from mln_bridging.logic.network import Network, Preference
+from mln_bridging.logic.program import Program
+from mln_bridging.logic.weights import WeightKey, Weights
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    network: Network
+    target: Target
+    preference: Preference | None = None
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """A point of the learning curve. `loss` is the learner's own, for each supervised part."""
+
+    number: int
+    loss: float
+
+
+@dataclass(frozen=True)
+class Learned:
+    """`unreachable` counts the parts of targets that the hard formulas rule out."""
+
+    weights: Weights
+    curve: tuple[Epoch, ...]
+    unreachable: int = 0
+
+
+class Case:
+    """An example ready for learning. `columns` finds its network's weights in the whole vector."""
+
+    def __init__(self, example: Example, columns: Ints) -> None:
+        self.network, self.objective = example.network, example.network.objective
+        self.columns = columns
+        self.gold = reachable_gold(example.network, example.target)
+        self._preference = example.network.preference_vector(example.preference)
+
+    @cached_property
+    def wrong_slots(self) -> Bools:
+        return self.network.constraints.allowed & ~self.gold.constraints.allowed
+
+    @cached_property
+    def parts(self) -> int:
+        """How many mistakes a state can make."""
+        blocks = np.logical_or.reduceat(self.wrong_slots, self.network.layout.starts)
+        return int(blocks.sum()) + len(self.gold.demanded)
+
+    def scores(self, weights: Floats) -> Floats:
+        return self.objective.scores(weights[self.columns])
+
+    def predict(self, scores: Floats, margin: float = 0.0) -> State:
+        """The MAP state, when each wrong choice is given `margin` on top of its score."""
+        if margin:
+            scores = scores.copy()
+            scores[: len(self.wrong_slots)] += margin * self.wrong_slots
+        found = find_best(self.objective, self.network.constraints, scores, self._preference)
+        return found.state or self.network.solve({}).state  # The latter explains the conflict.
+
+    def complete(self, scores: Floats) -> State:
+        """The best state that meets the target."""
+        found = find_best(self.objective, self.gold.constraints, scores, self._preference)
+        return found.state or self.network.solve({}).state
+
+    def difference(self, gold: State, other: State) -> Floats:
+        """Each quantity's value in one state, less that in the other."""
+        return gold.quantities(self.objective) * 1.0 - other.quantities(self.objective)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Weights begin at `start` and must stay within their bounds, which meet for a fixed one."""
+
+    cases: Sequence[Case]
+    start: Floats
+    lower: Floats
+    upper: Floats
+
+
+class Learner(Protocol):
+    def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+        """The weights, and the loss after each epoch."""
+
+
+def learn(
+    program: Program, examples: Sequence[Example], learner: Learner, seed: int = 0
+) -> Learned:
+    """Fit the weights that the program leaves open, on networks grounded from it."""
+    initial = program.initial_weights
+    numbers: dict[WeightKey, int] = {key: number for number, key in enumerate(initial)}
+    cases = []
+    for example in examples:
+        columns = [numbers.setdefault(key, len(numbers)) for key in example.network.objective.keys]
+        cases.append(Case(example, np.array(columns, dtype=np.intp)))
+
+    stated = {formula.label: formula.weight for formula in program.formulas if formula.weight}
+    start = np.array([initial.get(key, stated[key[0]].value or 0.0) for key in numbers], float)
+    fixed = np.array([stated[label].fixed for label, _ in numbers], dtype=bool)
+    signs = np.array([stated[label].sign for label, _ in numbers])
+    lower = np.where(fixed, start, np.where(signs > 0, 0.0, -np.inf))
+    upper = np.where(fixed, start, np.where(signs < 0, 0.0, np.inf))
+    task = Task(cases, start.clip(lower, upper), lower, upper)
+    vector, losses = learner.fit(task, np.random.default_rng(seed))
+
+    weights = dict(zip(numbers, vector.clip(lower, upper).tolist(), strict=True))
+    for formula in program.formulas:
+        if formula.per_constant and formula.weight and not formula.weight.fixed:
+            weights.pop((formula.label, ()), None)  # Constants unseen in training weigh 0.
+    curve = tuple(Epoch(number, loss) for number, loss in enumerate(losses, 1))
+    for epoch in curve:
+        log.debug("epoch %d: loss %.4f", epoch.number, epoch.loss)
+    return Learned(Weights(weights), curve, sum(case.gold.unreachable for case in cases))

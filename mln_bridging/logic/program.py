@@ -1,0 +1,207 @@
+"""A checked Markov logic program: declarations, formulas and their weights."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from mln_bridging.errors import LogicError, Place, suggest
+from mln_bridging.logic.syntax import (
+    NUMERIC_TYPES,
+    Node,
+    Variable,
+    format_atom,
+    format_number,
+    quote,
+)
+from mln_bridging.logic.weights import WeightKey, Weights
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A predicate. `exclusive` lists the positions marked `!`: exactly one value is true."""
+
+    name: str
+    types: tuple[str, ...]
+    hidden: bool = False
+    exclusive: tuple[int, ...] = ()
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        types = (kind + "!" * (i in self.exclusive) for i, kind in enumerate(self.types))
+        return f"{'hidden ' * self.hidden}{self.name}({', '.join(types)})"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A `#set key=value` line. The engine keeps it for whoever loads the program."""
+
+    text: str
+    place: Place = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Weight:
+    """How a soft formula is weighted.
+
+    `value` is None until learned. `sign` is 1 or -1 if learning must keep one. `scale` names the
+    variable that multiplies each grounding. `table` holds the weights of `+x` constants.
+    """
+
+    value: float | None = None
+    fixed: bool = False
+    sign: int = 0
+    scale: str | None = None
+    table: tuple[tuple[tuple[str, ...], float], ...] = ()
+
+    @property
+    def is_bracketed(self) -> bool:
+        return self.fixed or bool(self.sign or self.scale)
+
+    def __str__(self) -> str:
+        text = ("w", "+w", "-w")[self.sign] if self.value is None else format_number(self.value)
+        return f"{text} * {self.scale}" if self.scale else text
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`weight` is None for a hard formula. `constants` holds (type, constant) pairs."""
+
+    label: str
+    body: Node
+    weight: Weight | None
+    group: str | None = None
+    place: Place | None = field(default=None, compare=False, repr=False)
+    constants: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False, repr=False)
+
+    @property
+    def is_hard(self) -> bool:
+        return self.weight is None
+
+    @property
+    def predicates(self) -> frozenset[str]:
+        return self.body.predicates
+
+    @cached_property
+    def per_constant(self) -> tuple[str, ...]:
+        """The `+x` variables, in reading order."""
+        terms = (term for node in self.body.walk() for term in node.terms)
+        marked = (t.name for t in terms if isinstance(t, Variable) and t.mark == "+")
+        return tuple(dict.fromkeys(marked))
+
+    def format(self, *, labelled: bool = True) -> str:
+        label = f"{self.label}: " * labelled
+        if self.weight is None:
+            return f"{label}{self.body}."
+        if self.weight.is_bracketed:
+            return f"{f'{self.label} ' * labelled}[{self.weight}]: {self.body}"
+        if self.weight.value is None:
+            return f"{self.label} [w]: {self.body}" if labelled else str(self.body)
+        return f"{label}{self.weight} {self.body}"
+
+    def __str__(self) -> str:
+        return self.format()
+
+
+def generated_labels(taken: Iterable[str]) -> Iterator[str]:
+    """The labels that formulas without one receive, in order."""
+    avoided = set(taken)
+    return (label for number in count(1) if (label := f"formula{number}") not in avoided)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Made by `parse_program` and `load_program`. `str` gives text that parses back to it."""
+
+    formulas: tuple[Formula, ...]
+    declarations: Mapping[str, Declaration] = field(hash=False)
+    domains: Mapping[str, tuple[str, ...]] = field(hash=False)
+    settings: tuple[Setting, ...] = ()
+
+    @cached_property
+    def predicates(self) -> frozenset[str]:
+        """The predicates that the formulas use."""
+        return frozenset[str]().union(*(formula.predicates for formula in self.formulas))
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        return frozenset(name for name, declared in self.declarations.items() if declared.hidden)
+
+    @cached_property
+    def constants(self) -> dict[str, tuple[str, ...]]:
+        """For each type, the constants that the program declares or writes in a formula."""
+        found = {kind: dict.fromkeys(names) for kind, names in self.domains.items()}
+        for formula in self.formulas:
+            for kind, name in sorted(formula.constants):
+                found.setdefault(kind, {})[name] = None
+        return {kind: tuple(names) for kind, names in found.items() if kind not in NUMERIC_TYPES}
+
+    @cached_property
+    def plans(self) -> dict[Any, Any]:
+        """Where grounding keeps what it has worked out about this program."""
+        return {}
+
+    @cached_property
+    def initial_weights(self) -> Weights:
+        """The weights that the text states, with 0 for those still to be learned."""
+        weights: dict[WeightKey, float] = {}
+        for formula in self.formulas:
+            if formula.weight is None:
+                continue
+            if formula.weight.value or not formula.per_constant:
+                weights[formula.label, ()] = formula.weight.value or 0.0
+            weights |= {(formula.label, names): value for names, value in formula.weight.table}
+        return Weights(weights)
+
+    def without(self, labels: Iterable[str]) -> "Program":
+        dropped, known = set(labels), {formula.label for formula in self.formulas}
+        for label in sorted(dropped - known):
+            raise LogicError(f"no formula is labelled {label}", suggest(label, known))
+        return replace(self, formulas=tuple(f for f in self.formulas if f.label not in dropped))
+
+    def with_weights(self, weights: Mapping[WeightKey, float]) -> "Program":
+        """The program with `weights` written in. A weight in brackets becomes fixed."""
+        tables: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
+        for (label, constants), value in weights.items():
+            tables[label][constants] = float(value)
+
+        def weigh(formula: Formula) -> Formula:
+            if (old := formula.weight) is None:
+                return formula
+            table = tables[formula.label]
+            unlisted = 0.0 if formula.per_constant else old.value or 0.0
+            value = table.pop((), unlisted)
+            new = Weight(value, old.is_bracketed, 0, old.scale, tuple(sorted(table.items())))
+            return replace(formula, weight=new)
+
+        return replace(self, formulas=tuple(map(weigh, self.formulas)))
+
+    def __str__(self) -> str:
+        sections = (
+            [f"#set {setting.text}" for setting in self.settings],
+            [
+                f"{kind} = {{{', '.join(map(quote, names))}}}"
+                for kind, names in self.domains.items()
+            ],
+            [str(declaration) for declaration in self.declarations.values()],
+            list(self._formula_lines()),
+        )
+        return "\n\n".join("\n".join(lines).strip() for lines in sections if lines) + "\n"
+
+    def _formula_lines(self) -> Iterator[str]:
+        # A label that parsing would generate anyway is left out, so Alchemy files stay Alchemy's.
+        labels = generated_labels(())
+        expected, group = next(labels), None
+        for formula in self.formulas:
+            if formula.group != group:
+                group = formula.group
+                yield f"\n#group {group or ''}".rstrip()
+            yield formula.format(labelled=formula.label != expected)
+            if formula.label == expected:
+                expected = next(labels)
+            for constants, value in formula.weight.table if formula.weight else ():
+                yield f"#weight {format_atom(formula.label, constants)} {format_number(value)}"
