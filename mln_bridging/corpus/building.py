@@ -59,7 +59,8 @@ def positions_of(span: Span | Mention) -> Sequence[int]:
 
 def text_order(spans: Sequence[Span]) -> list[int]:
     """Indices into `spans`, in the order that `Document.mentions` will have."""
-    return sorted(range(len(spans)), key=lambda n: (spans[n].start, -spans[n].end))
+    keys = [(span.start, -span.end) for span in spans]
+    return sorted(range(len(spans)), key=keys.__getitem__)
 
 
 def build_document(

@@ -40,7 +40,7 @@ _ENDINGS = {
 # Other files have these endings too, so in a folder only the header makes one a corpus file.
 _SHARED_ENDINGS = (".tsv", ".conll", ".conllup", ".json", ".txt")
 _HEADERS = {
-    Format.UA: rb"(?m)^#\s*global\.columns\s*=.*IDENTITY|^\d+[ \t].*\(EntityID=",
+    Format.UA: rb"(?m)^#\s*global\.columns\s*=.*IDENTITY|^\d+(?:[ \t]+\S+){9}[ \t]+\(EntityID=",
     Format.WEBANNO: rb"(?m)^#FORMAT=WebAnno|^#T_SP=|^1-1\t\d+-\d+\t",
     Format.JSONL: rb'\A\W*\{(?s:.*)"(?:doc_key|sentences|clusters)"\s*:',
     Format.CONLL2012: rb"(?m)^\W?\W?\W?#begin document \(.*\); part",
@@ -74,6 +74,6 @@ def recognize(path: Path, *, in_folder: bool) -> Format | None:
     with accessing(path, CorpusError), path.open("rb") as file:
         start = file.read(_HEADER_BYTES).removeprefix(b"\xef\xbb\xbf")
     if by_name:
-        is_ua = b"IDENTITY" in start or b"(EntityID=" in start
-        return Format.UA if is_ua and re.search(_HEADERS[Format.UA], start) else by_name
+        may_be_ua = b"IDENTITY" in start or b"(EntityID=" in start  # Far quicker than the search.
+        return Format.UA if may_be_ua and re.search(_HEADERS[Format.UA], start) else by_name
     return next((found for found, header in _HEADERS.items() if re.search(header, start)), None)

@@ -1,7 +1,7 @@
 """Facts about a document's gold links, and choosing links by their subtype."""
 
 import dataclasses
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 
@@ -23,8 +23,8 @@ def link_distance(document: Document, link: Link) -> int | None:
         start = link.span[0]
     else:
         return None
-    sentence_of = document.sentence_of
-    return abs(sentence_of[document.mentions[link.anaphor].start] - sentence_of[start])
+    starts, anaphor = document.sentence_starts, document.mentions[link.anaphor]
+    return abs(bisect_right(starts, anaphor.start) - bisect_right(starts, start))
 
 
 def antecedent_distance(annotated: AnnotatedDocument, anaphor: int) -> int | None:

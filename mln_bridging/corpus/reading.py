@@ -113,6 +113,10 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This moves them to the oldest generation without a visit to each.
+            gc.freeze()
+            gc.unfreeze()
         if was_on:
             gc.enable()
 

@@ -48,10 +48,8 @@ def anaphor_kind(document: Document, mention: Mention) -> str:
         return "pronoun"
     if kind := _OPENERS.get(first.form.lower()):
         return kind
-    if any(
-        document.words[child].deprel == "nmod:poss" and mention.start <= child <= mention.end
-        for child in document.children[mention.head]
-    ):
+    premodifiers = document.words[mention.start : mention.head]
+    if any((word.deprel, word.head) == ("nmod:poss", mention.head) for word in premodifiers):
         return "possessive"
     if first.upos == "DET" and Layer.WORDS not in document.layers:
         return "hidden determiner"

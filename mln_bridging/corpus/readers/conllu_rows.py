@@ -1,7 +1,9 @@
 """The ten columns of CoNLL-U: words, sentences and trees."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from sys import intern
 
 from mln_bridging.corpus.document import NO_HEAD, Word
@@ -12,6 +14,8 @@ _EMPTY_NODE = re.compile(r"\d+\.\d+")
 META = re.compile(r"#\s*meta::(title|genre)\s*=\s*(.*)")
 _NO_LEMMA = frozenset({"_", "*LOWER*", "*UPPER*", "*TITLE*"})
 _NUMBERS = {str(number): number for number in range(1000)}
+# Word(...) would cost a Python-level call for each row.
+_make_word: Callable[[tuple[object, ...]], Word] = partial(tuple.__new__, Word)
 
 
 @dataclass
@@ -25,54 +29,52 @@ class Rows:
     """Each node's word position. An empty node lies a quarter step from the word beside it."""
     marked: list[tuple[int, int, str]] = field(default_factory=list)
     """The row, the node and the MISC column of each row that may have mentions or links."""
-    word_rows: list[int] = field(default_factory=list)
 
 
 def read_rows(passage: Passage) -> Rows:
     """Read a document's rows. IDs tell where a sentence starts, so blank lines do not matter."""
     rows = Rows()
-    words, nodes, word_rows = rows.words, rows.nodes, rows.word_rows
-    start = 0
+    words, nodes, marked, word_rows = rows.words, rows.nodes, rows.marked, list[int]()
+    start = position = 0
     for row, line in enumerate(passage.lines):
-        if not line:
-            continue
-        if line[0] == "#":
-            if meta := META.match(line):
+        label, _, rest = line.partition("\t")
+        number = _NUMBERS.get(label)
+        if not number and (not line or line[0] == "#"):
+            if "meta::" in line and (meta := META.match(line)):
                 rows.meta.setdefault(meta[1], meta[2])
             continue
         try:
-            label, form, lemma, upos, xpos, feats, head, deprel, _, misc = line.split("\t")
+            lexical, head, deprel, _, misc = rest.rsplit("\t", 4)
+            fields = _lexical_fields(lexical)
         except ValueError:
             count = line.count("\t") + 1
             cause = f"this row has {count} column{'s' * (count > 1)}, and CoNLL-U has 10"
             remedy = "Separate the columns with tabs, and write _ in an empty one."
             raise passage.error(row, cause, remedy) from None
-        position = len(words)
-        number = _NUMBERS.get(label) or natural(label)
         if number == 1:
             start = position
             rows.sentence_starts.append(start)
-        elif number != position - start + 1:
+        elif (number or natural(label)) != position - start + 1 or not position:
             _read_other_row(passage, row, rows, label, misc, position - start + 1)
             continue
-        if misc != "_":
-            rows.marked.append((row, len(nodes), misc))
+        if "Entity=" in misc or "Bridge=" in misc:
+            marked.append((row, len(nodes), misc))
         nodes.append(position)
         word_rows.append(row)
         governor = _NUMBERS.get(head) or _governor(passage, row, head)
-        # Shared strings halve the memory; tuple.__new__ skips a Python-level call for each word.
-        fields = (
-            intern(form),
-            "" if lemma in _NO_LEMMA else intern(lemma),
-            "" if upos == "_" else intern(upos),
-            "" if xpos == "_" else intern(xpos),
-            "" if feats == "_" else intern(feats),
-            start + governor - 1 if governor else NO_HEAD,
-            "" if deprel == "_" else intern(deprel),
-        )
-        words.append(tuple.__new__(Word, fields))
+        relation = "" if deprel == "_" else intern(deprel)
+        words.append(_make_word((*fields, start + governor - 1 if governor else NO_HEAD, relation)))
+        position += 1
     check_trees(passage, words, rows.sentence_starts, word_rows)
     return rows
+
+
+@lru_cache(maxsize=2**15)
+def _lexical_fields(columns: str) -> tuple[str, ...]:
+    """FORM to FEATS. Most rows repeat an earlier one's, so sharing saves time and memory."""
+    form, lemma, *tags = columns.split("\t")
+    upos, xpos, feats = ("" if tag == "_" else intern(tag) for tag in tags)
+    return form, "" if lemma in _NO_LEMMA else lemma, upos, xpos, feats
 
 
 def _governor(passage: Passage, row: int, head: str) -> int:

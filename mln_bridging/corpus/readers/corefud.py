@@ -1,9 +1,9 @@
 """Reading CorefUD and GUM: CoNLL-U with `Entity=` and `Bridge=` in the MISC column."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import ceil, floor
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -42,16 +42,16 @@ def parse(passage: Passage) -> Draft:
     brackets = _Brackets(passage, rows)
     bridges = []
     for row, node, misc in rows.marked:
-        if "Entity=" in misc or "Bridge=" in misc:
-            for item in misc.split("|"):
-                if item.startswith("Entity="):
-                    brackets.read(item[7:], row, node)
-                elif item.startswith("Bridge="):
-                    bridges.append((row, item[7:]))
+        for item in misc.split("|"):
+            key, _, value = item.partition("=")
+            if key == "Entity":
+                brackets.read(value, row, node)
+            elif key == "Bridge":
+                bridges.append((row, value))
     draft.spans = brackets.spans()
-    _add_links(draft, brackets, bridges)
-    opened = brackets.mentions
-    openings = tuple((opened[n].row, opened[n].label) for n in text_order(draft.spans))
+    order, opened = text_order(draft.spans), brackets.mentions
+    _add_links(draft, brackets, bridges, order)
+    openings = tuple([(opened[n].row, opened[n].label) for n in order])
     draft.source = ConlluSource("\n".join(passage.lines), passage.header, openings)
     return draft
 
@@ -88,8 +88,9 @@ class _Brackets:
 
     def entity_id(self, label: str) -> str:
         """The id in a closing bracket or a link. Old GUM puts the type before it."""
-        fields = label.split("-") if self._id > 0 else ()
-        return fields[self._id] if len(fields) > self._id > 0 else label
+        if self._id > 0 and len(fields := label.split("-")) > self._id:
+            return fields[self._id]
+        return label
 
     def read(self, value: str, row: int, node: int) -> None:
         if self._id < 0:
@@ -156,11 +157,13 @@ class _Brackets:
             cause = f"only {len(mention.parts)} of this mention's {mention.total_parts} parts exist"
             raise self.passage.error(mention.row, cause, "Add the others, or correct the total.")
         nodes, fields = self.rows.nodes, mention.fields
-        stretches = [(math.ceil(nodes[a]), math.floor(nodes[b])) for a, b in mention.parts]
-        (start, end), parts, zero = stretches[0], (), False
-        if len(stretches) > 1 or start > end:
-            worded = [(first, last) for first, last in stretches if first <= last]
-            beside = min(round(nodes[mention.parts[0][0]]), len(self.rows.words) - 1)
+        first, last = mention.parts[0]
+        start, end, zero = ceil(nodes[first]), floor(nodes[last]), False
+        parts: tuple[tuple[int, int], ...] = ()
+        if mention.total_parts > 1 or start > end:
+            stretches = [(ceil(nodes[a]), floor(nodes[b])) for a, b in mention.parts]
+            worded = [(a, b) for a, b in stretches if a <= b]
+            beside = min(round(nodes[first]), len(self.rows.words) - 1)
             joined = join_parts(worded or [(beside, beside)])
             start, end, parts, zero = joined.start, joined.end, joined.parts, not worded
         head = self._stated_head(mention) if fields[self._head] else None
@@ -181,14 +184,13 @@ class _Brackets:
         return None
 
 
-def _add_links(draft: Draft, brackets: _Brackets, bridges: list[tuple[int, str]]) -> None:
+def _add_links(
+    draft: Draft, brackets: _Brackets, bridges: list[tuple[int, str]], order: list[int]
+) -> None:
     passage = brackets.passage
     mention_of = {mention.entity: n for n, mention in enumerate(brackets.mentions)}
     # Where two mentions of an entity open on one row, the link is the longer one's.
-    opening = {
-        (brackets.mentions[n].row, brackets.mentions[n].entity): n
-        for n in reversed(text_order(draft.spans))
-    }
+    opening = {(brackets.mentions[n].row, brackets.mentions[n].entity): n for n in reversed(order)}
     for row, value in bridges:
         for item in value.split(","):
             ends, _, relation = item.partition(":")
