@@ -44,7 +44,8 @@ _CLOSED_CLASSES = {
         hadn't""",
     "R": "not n't never also very too just only often usually especially more most so",
     "x": """but nor as than if because while although though when where whether how why what whom
-        there here then up down out off since until unless etc e.g. i.e. yes oh uh um na ta <unk>""",
+        there here then up down out off since until unless etc e.g. i.e. yes oh uh um na ta
+        <unk>""",
 }
 _CLOSED = {word: tag for tag, words in _CLOSED_CLASSES.items() for word in words.split()}
 _NAMES_LIKE_CLOSED_WORDS = {"US", "May", "WHO"}
