@@ -1,1 +1,64 @@
-"""Bridging anaphora resolution for whole documents, with Markov logic."""
+"""Bridging anaphora resolution for whole documents, with Markov logic.
+
+The names in `__all__`, here and in `mln_bridging.logic` and `mln_bridging.corpus`, are the public
+API. Each is imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mln_bridging.api.checking import check
+    from mln_bridging.api.experiments import ablate, compare
+    from mln_bridging.api.explaining import explain
+    from mln_bridging.api.repeating import rerun, sweep
+    from mln_bridging.api.resolving import resolve, resolve_text
+    from mln_bridging.api.statistics import stats
+    from mln_bridging.api.training import TrainedModel, train
+    from mln_bridging.errors import BridgingError
+    from mln_bridging.evaluation.predictions import Prediction
+    from mln_bridging.evaluation.results import Results
+
+_MODULES = {
+    "BridgingError": "errors",
+    "Prediction": "evaluation.predictions",
+    "Results": "evaluation.results",
+    "TrainedModel": "api.training",
+    "ablate": "api.experiments",
+    "check": "api.checking",
+    "compare": "api.experiments",
+    "explain": "api.explaining",
+    "rerun": "api.repeating",
+    "resolve": "api.resolving",
+    "resolve_text": "api.resolving",
+    "stats": "api.statistics",
+    "sweep": "api.repeating",
+    "train": "api.training",
+}
+
+__all__ = [
+    "BridgingError",
+    "Prediction",
+    "Results",
+    "TrainedModel",
+    "ablate",
+    "check",
+    "compare",
+    "explain",
+    "rerun",
+    "resolve",
+    "resolve_text",
+    "stats",
+    "sweep",
+    "train",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

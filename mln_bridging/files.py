@@ -41,3 +41,9 @@ def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
 
 def write_file(path: Path, content: str | bytes) -> None:
     write_files(path.parent, {path.name: content})
+
+
+def formula_file(formulas: str) -> Path:
+    """The shipped formula file of that name, or else the file at that path."""
+    shipped = SHIPPED / "formulas" / f"{formulas}.mln"
+    return shipped if formulas.replace("-", "_").isidentifier() else Path(formulas)

@@ -2,10 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class Section(BaseModel):
@@ -42,15 +45,18 @@ class LearnerSettings(Section):
     rate: Annotated[float, Field(gt=0)] | None = None
     l2: Annotated[float, Field(ge=0)] | None = None
     iterations: Positive | None = None
+    aggressiveness: Annotated[float, Field(gt=0)] | None = None
+    joint_epochs: Count | None = None
+    joint_rate: Annotated[float, Field(gt=0)] | None = None
 
 
 class ModelSettings(Section):
     kind: Literal["recency", "bayes", "svm", "markov", "beecher"] = "markov"
     formulas: str | None = None
     """For `markov`: a shipped formula file's name, or a path."""
-    without: tuple[str, ...] = ()
+    without: Names = ()
     """Labels or groups of formulas, or features, to leave out."""
-    features: tuple[str, ...] = ()
+    features: Names = ()
     """For `bayes` and `svm`: the predicates that describe a pair."""
     cost: Annotated[float, Field(gt=0)] = 1.0
     """For `svm`: its C."""
@@ -65,9 +71,9 @@ class RecognitionSettings(Section):
 
 
 class CorpusSettings(Section):
-    subtypes: tuple[str, ...] = ()
+    subtypes: Names = ()
     """Keep only the anaphors of these subtypes; empty keeps all."""
-    without_subtypes: tuple[str, ...] = ()
+    without_subtypes: Names = ()
     parse: bool = False
     """Whether spaCy gives trees to documents that have none."""
     pipeline: str = "en_core_web_sm"
@@ -90,6 +96,11 @@ class Settings(Section):
     learner: LearnerSettings = LearnerSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     recognition: RecognitionSettings = RecognitionSettings()
-    predicates: dict[str, str] = Field(default_factory=dict)
-    """The user's own: a name, and a word list's path or `file.py:function`."""
+    predicates: dict[str, str | tuple[str, ...]] = Field(default_factory=dict)
+    """The user's own: a name, and `file.py:function` or the words of a list."""
     parallel: ParallelSettings = ParallelSettings()
+
+    def without_code(self) -> "Settings":
+        """Opening a model or a result from someone else must never run the code that it names."""
+        lists = {name: words for name, words in self.predicates.items() if isinstance(words, tuple)}
+        return self.model_copy(update={"predicates": lists})

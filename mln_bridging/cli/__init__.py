@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from mln_bridging.cli import experiments, formulas, models
 from mln_bridging.cli.console import MessageHandler, say, stderr
 from mln_bridging.cli.corpus import convert, stats
 from mln_bridging.cli.counts import counts_app
@@ -18,6 +19,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(experiments.compare)
+app.command()(models.train)
+app.command()(models.resolve)
+app.command()(models.explain)
+app.command()(experiments.ablate)
+app.command()(experiments.sweep)
+app.command()(experiments.rerun)
+app.command()(formulas.check)
+app.add_typer(formulas.formulas_app, name="formulas")
 app.command()(stats)
 app.command()(convert)
 app.add_typer(counts_app, name="counts")

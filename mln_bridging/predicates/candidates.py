@@ -83,7 +83,9 @@ def select_candidates(
     for position, (anaphor, earlier) in enumerate(_earlier(reading, anaphors)):
         local = _local(reading, anaphor, earlier, salient, settings)
         ranks = np.flatnonzero(local | pool[reading.entity_of[earlier]])
-        blocks.append(np.stack([np.full_like(ranks, position), earlier[ranks], ranks, local[ranks]]))
+        blocks.append(
+            np.stack([np.full_like(ranks, position), earlier[ranks], ranks, local[ranks]])
+        )
     positions, mentions, ranks, is_local = np.concatenate(blocks, axis=1)
     indices = np.array(anaphors, dtype=np.intp)
     return Pairs(indices, positions, reading.entity_of[mentions], mentions, ranks, is_local > 0)

@@ -10,7 +10,7 @@ from mln_bridging.predicates.registry import REGISTERED, Predicate
 _DEFINING_MODULES = (mentions, paper, position)
 
 
-def catalogue(custom: Mapping[str, str] | None = None) -> dict[str, Predicate]:
+def catalogue(custom: Mapping[str, str | tuple[str, ...]] | None = None) -> dict[str, Predicate]:
     """The built-in predicates, and those that the `predicates` setting defines."""
     own = {name: custom_predicate(name, source) for name, source in (custom or {}).items()}
     return REGISTERED | own

@@ -38,12 +38,12 @@ def is_function(source: str) -> bool:
     return source.endswith(".py") or _FUNCTION.fullmatch(source) is not None
 
 
-def custom_predicate(name: str, source: str) -> Predicate:
+def custom_predicate(name: str, source: str | tuple[str, ...]) -> Predicate:
     if name in REGISTERED or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         problem = "is a built-in predicate" if name in REGISTERED else "cannot name a predicate"
         raise SettingError(f"{name} {problem}", "Choose another name, such as isTool.")
-    if not is_function(source):
-        return _word_list(name, Path(source))
+    if isinstance(source, tuple):
+        return _word_list(name, source)
     found = _FUNCTION.fullmatch(source)
     path, function = (found["path"], found["function"]) if found else (source, name)
     return _function(name, Path(path), function)
@@ -59,15 +59,14 @@ def read_words(path: Path) -> tuple[str, ...]:
     return tuple(sorted(set(words)))
 
 
-def _word_list(name: str, path: Path) -> Predicate:
-    words = read_words(path)
+def _word_list(name: str, words: tuple[str, ...]) -> Predicate:
     return Predicate(
         Declaration(name, ("word",)),
-        f"The lemma is one of the {len(words)} in {path.name}.",
+        f"The lemma is one of your list's {len(words)}.",
         f"anaphorHead(m, x) ^ {name}(x) ^ sentenceDistance(m, e, 0) => isBridging(m, e)",
         partial(_listed, words),
         needs=(WORDS,),
-        is_custom=True,
+        definition="\n".join(words),
     )
 
 
@@ -94,7 +93,7 @@ def _function(name: str, path: Path, function_name: str) -> Predicate:
         inspect.getdoc(function) or f"{function_name} in {path.name}.",
         "",
         _UserFunction(function, path, types, value_type),
-        is_custom=True,
+        definition=digest(path.read_bytes(), function_name),
     )
 
 

@@ -7,8 +7,6 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from mln_bridging.cache import Cache, code_version, digest
 from mln_bridging.corpus.document import Document, Layer
 from mln_bridging.files import cache_directory
@@ -64,11 +62,26 @@ class Gatherer:
             if isinstance(source, Scorer):
                 if source.name not in inputs:
                     inputs[source.name] = self._cached(source.name, source.prepare, scene)
-            elif predicate.is_custom:
+            elif predicate.definition:
                 facts[predicate.name] = source(scene)
             else:
                 facts[predicate.name] = self._cached(predicate.name, source, scene)
         return Case(scene.key, scene.pairs, facts, inputs)
+
+    def fingerprint(self, documents: Sequence[Document]) -> str:
+        """A digest of the documents, the knowledge, and what the predicates make of them."""
+        readings = [self.reading(document) for document in documents]
+        parts: list[object] = [reading.key for reading in readings]
+        for predicate in self.predicates:
+            source = predicate.source
+            if predicate.definition and callable(source):
+                parts.append(predicate.definition)
+                for reading, document in zip(readings, documents, strict=True):
+                    found = source(Scene(reading, document.anaphors, self.settings.candidates))
+                    parts.append(digest([list(column) for column in found]))
+            else:
+                parts.append(code_version(source.__module__))
+        return digest(parts, [document.anaphors for document in documents])
 
     def warn_of_missing_layers(self, documents: Sequence[Document]) -> None:
         for layer in Layer:
@@ -100,19 +113,17 @@ class Scorers:
     """A model's fitted predicates."""
 
     scorers: tuple[Scorer[Any], ...]
-    states: Mapping[str, State]
 
     @classmethod
     def among(cls, predicates: Iterable[Predicate]) -> "Scorers":
         sources = {p.source.name: p.source for p in predicates if isinstance(p.source, Scorer)}
-        return cls(tuple(sources[name] for name in sorted(sources)), {})
+        return cls(tuple(sources[name] for name in sorted(sources)))
 
     def fit(
-        self, cases: Sequence[Case], answers: Sequence[Antecedents], seed: int, cache: Cache
-    ) -> tuple["Scorers", list[dict[str, Facts]]]:
-        """The fitted scorers, and the cross-fitted facts for each training case."""
-        labels = [sorted((m, sorted(gold)) for m, gold in each.items()) for each in answers]
-        training = digest([case.key for case in cases], labels, seed)
+        self, cases: Sequence[Case], answers: Sequence[Antecedents], settings: Settings
+    ) -> tuple[dict[str, State], list[dict[str, Facts]]]:
+        """Each scorer's state, and the cross-fitted facts for each training case."""
+        training = digest([case.key for case in cases], answers_digest(answers), settings.seed)
         states: dict[str, State] = {}
         held_out: list[dict[str, Facts]] = [{} for _ in cases]
         for scorer in self.scorers:
@@ -120,15 +131,21 @@ class Scorers:
                 Lesson(case.inputs[scorer.name], case.pairs, gold)
                 for case, gold in zip(cases, answers, strict=True)
             ]
-            key = digest(training, code_version(scorer.__module__))
-            state, found = cache.fetch(scorer.name, key, partial(scorer.cross_fit, lessons, seed))
-            states[scorer.name] = {name: np.asarray(array) for name, array in state.items()}
+            states[scorer.name], found = evidence_cache(settings).fetch(
+                scorer.name,
+                digest(training, code_version(scorer.__module__)),
+                partial(scorer.cross_fit, lessons, settings.seed),
+            )
             for facts, more in zip(held_out, found, strict=True):
                 facts |= more
-        return replace(self, states=states), held_out
+        return states, held_out
 
-    def facts(self, case: Case) -> dict[str, Facts]:
+    def facts(self, states: Mapping[str, State], case: Case) -> dict[str, Facts]:
         found: dict[str, Facts] = {}
         for scorer in self.scorers:
-            found |= scorer.score(self.states[scorer.name], case.inputs[scorer.name], case.pairs)
+            found |= scorer.score(states[scorer.name], case.inputs[scorer.name], case.pairs)
         return found
+
+
+def answers_digest(answers: Iterable[Antecedents]) -> str:
+    return digest([sorted((m, sorted(gold)) for m, gold in each.items()) for each in answers])

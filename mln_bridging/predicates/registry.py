@@ -81,8 +81,8 @@ class Predicate:
     """The layers without which it knows less, or nothing."""
     constants: tuple[str, ...] = ()
     """The values of its last argument, if they are a closed set."""
-    is_custom: bool = False
-    """A user's own may read anything, so it is computed afresh in every run."""
+    definition: str = ""
+    """The words or code of a user's own. Code may read anything, so it is run afresh each time."""
 
     @property
     def name(self) -> str:

@@ -1,0 +1,2 @@
+window: 0
+nearest: 1

@@ -1,0 +1,20 @@
+defaults:
+  - _self_
+  - corpus: all
+  - knowledge: default
+  - candidates: selected
+  - learner: perceptron
+  - parallel: local
+  - model: mln2
+
+seed: 0
+folds: 10
+cache: true
+
+recognition:
+  enabled: false
+  bias: 0.0
+  recall: 0.95
+
+# NAME: a word list's path, or file.py:function
+predicates: {}

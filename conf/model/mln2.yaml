@@ -1,0 +1,3 @@
+# MLN model II: all of Table 1.
+kind: markov
+formulas: mln2

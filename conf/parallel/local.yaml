@@ -1,0 +1,2 @@
+jobs: null # One a core.
+scheduler: null

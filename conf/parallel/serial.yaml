@@ -1,0 +1,2 @@
+jobs: 1
+scheduler: null

@@ -1,0 +1,52 @@
+"""The spaCy component: `nlp.add_pipe("bridging")` sets `doc._.bridging` and `span._.antecedent`."""
+
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+# A Doc keeps its extensions when it is saved, so the links are stored as token positions.
+_STORED = "bridging_positions"
+
+
+@Language.factory("bridging", default_config={"model": "rich", "overrides": []})
+def make_component(nlp: Language, name: str, model: str, overrides: list[str]) -> "Component":
+    return Component(model, overrides)
+
+
+class Component:
+    def __init__(self, model: str, overrides: list[str]) -> None:
+        from mln_bridging.api.resolving import resolver_for
+
+        self._resolver = resolver_for(model, overrides, recognize=True)
+        Doc.set_extension(_STORED, default=(), force=True)
+        Doc.set_extension("bridging", getter=_links, force=True)
+        Span.set_extension("antecedent", getter=_antecedent, force=True)
+
+    def __call__(self, doc: Doc) -> Doc:
+        from mln_bridging.api.resolving import run_on
+        from mln_bridging.evaluation.predictions import predictions_of
+        from mln_bridging.text import from_spacy
+
+        parsed = from_spacy(doc)
+        run, tokens = run_on(self._resolver, [parsed.document], False), parsed.tokens
+        positions = [
+            [
+                (tokens[phrase.start], tokens[phrase.end] + 1)
+                for phrase in (link.anaphor, antecedent)
+            ]
+            for link in predictions_of(run, parsed.document, None)
+            if (antecedent := link.antecedent)
+        ]
+        doc._.set(_STORED, positions)
+        return doc
+
+
+def _links(doc: Doc) -> list[tuple[Span, Span]]:
+    """Each anaphor with its antecedent."""
+    return [(doc[a:b], doc[c:d]) for (a, b), (c, d) in doc._.get(_STORED)]
+
+
+def _antecedent(span: Span) -> Any:
+    ours = span.start, span.end
+    return next((to for at, to in _links(span.doc) if (at.start, at.end) == ours), None)

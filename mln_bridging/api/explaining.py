@@ -1,0 +1,81 @@
+"""Explaining one decision."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from mln_bridging.api.arguments import Sources, Strings, corpus_request, strings, task_overrides
+from mln_bridging.api.inputs import load_texts, text_files
+from mln_bridging.api.models import is_trainable, shipped_models, trained, untrained
+from mln_bridging.corpus import AnnotatedDocument
+from mln_bridging.evaluation.corpora import Source, load_corpus
+from mln_bridging.evaluation.explanation import (
+    Explanation,
+    explain_anaphor,
+    find_document,
+    find_mention,
+)
+from mln_bridging.evaluation.folds import cross_validation
+from mln_bridging.resolvers.base import Resolver
+
+_log = logging.getLogger(__name__)
+
+
+def explain(
+    corpus: Sources,
+    anaphor: str | int,
+    *,
+    document: str | None = None,
+    model: Source = "rich",
+    antecedents: Strings = (),
+    top: int = 3,
+    overrides: Strings = (),
+    recognize: bool = False,
+    brackets: bool = False,
+    trees: Sources = (),
+    format: str | None = None,
+    skip_broken: bool = False,
+) -> Explanation:
+    """Why the model resolves an anaphor as it does, and what the gold or other answers would cost.
+
+    Mentions are named by their words, their first word's position, or a span such as `"9-10"`.
+    A model that can be trained is trained on the other folds, so it decides as in `compare`.
+    """
+    request, name = corpus_request(corpus, trees, format, skip_broken), str(model)
+    texts = text_files(request)
+    chosen = task_overrides(overrides, recognize or (bool(texts) and not brackets))
+    resolver = (untrained if is_trainable(name) and not texts else trained)(name, chosen)
+    if texts:
+        documents = load_texts(texts, request, resolver.settings, brackets).documents
+    else:
+        documents = load_corpus(request, resolver.settings).documents
+    annotated = find_document(documents, document)
+    text = annotated.document
+    everything = range(len(text.mentions))
+    among, noun = (everything, "mention") if resolver.recognizes else (text.anaphors, "anaphor")
+    index = find_mention(text, among, str(anaphor), noun)
+    others = [find_mention(text, everything, each, "mention") for each in strings(antecedents)]
+    if resolver.needs_training:
+        resolver = _trained_without(annotated, documents, resolver, name, chosen)
+    resolver.warn_of_missing_layers([text])
+    return explain_anaphor(
+        resolver, annotated, index, {text.mentions[m].entity for m in others}, top
+    )
+
+
+def _trained_without(
+    annotated: AnnotatedDocument,
+    documents: Sequence[AnnotatedDocument],
+    resolver: Resolver[Any],
+    model: str,
+    overrides: Sequence[str],
+) -> Resolver[Any]:
+    settings = resolver.settings
+    can_train = len(documents) >= settings.folds and any(each.links for each in documents)
+    if model in shipped_models() and not can_train:
+        _log.info("Using the shipped weights of %s.", model)
+        return trained(model, overrides)
+    folds = cross_validation(documents, settings.folds, settings.seed)
+    fold = next(fold for fold in folds if any(each is annotated for each in fold.testing))
+    _log.info("Training %s on the %d documents of the other folds.", model, len(fold.training))
+    return resolver.fit(fold.training)

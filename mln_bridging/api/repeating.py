@@ -1,0 +1,136 @@
+"""Running a comparison many times over, or once more."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from mln_bridging import config
+from mln_bridging.api.arguments import (
+    Sources,
+    Strings,
+    corpus_request,
+    output_folder,
+    several,
+    strings,
+    task_overrides,
+)
+from mln_bridging.api.experiments import run_models
+from mln_bridging.api.models import to_compare, trained
+from mln_bridging.errors import CorpusError, Place, SettingError
+from mln_bridging.evaluation.corpora import CorpusRequest, Source, load_corpus
+from mln_bridging.evaluation.results import RESULTS_FORMAT, Results
+from mln_bridging.files import write_files
+from mln_bridging.progress import track
+from mln_bridging.report.output import write_results
+from mln_bridging.report.sweeps import sweep_table
+from mln_bridging.resolvers.base import Resolver
+from mln_bridging.resolvers.kinds import build_resolver
+from mln_bridging.resolvers.programs import recorded_program
+from mln_bridging.settings import Settings
+from mln_bridging.versioned import read_versioned
+
+
+def sweep(
+    corpus: Sources = "sample",
+    models: Sources = "mln2",
+    *,
+    overrides: Strings,
+    out: Source | None = None,
+    test: Sources = (),
+    recognize: bool = False,
+    trees: Sources = (),
+    format: str | None = None,
+    skip_broken: bool = False,
+) -> dict[tuple[str, ...], Results]:
+    """Compare the models under every combination of overrides such as `"seed=0,1,2"`.
+
+    The results come back by the overrides that vary. With `out`, each has a folder there.
+    """
+    folder, request = output_folder(out), corpus_request(corpus, trees, format, skip_broken)
+    combinations = list(dict.fromkeys(config.sweep(task_overrides(overrides, recognize))))
+    constant = set.intersection(*map(set, combinations))
+    # Every combination is checked before the first one runs.
+    resolvers = [to_compare(strings(models), chosen) for chosen in combinations]
+    found = {}
+    for number, chosen in enumerate(track(combinations, "Sweep")):
+        results = run_models(resolvers[number], request, several(test))
+        found[tuple(override for override in chosen if override not in constant)] = results
+        if folder:
+            write_results(results, folder / f"run-{number + 1}")
+    if folder:
+        write_files(folder, sweep_table(found).files("sweep"))
+    return found
+
+
+class _RecordedCorpus(BaseModel):
+    sources: tuple[str, ...]
+    trees: tuple[str, ...]
+    format: str | None
+    skip_broken: bool
+    checksum: str
+
+
+class _RecordedModel(BaseModel):
+    settings: Settings
+    formulas: str | None
+    saved_model: str | None
+
+
+class _Record(BaseModel):
+    command: Literal["compare", "ablate", "resolve"]
+    models: dict[str, _RecordedModel]
+    varied: dict[str, list[str]]
+    corpus: _RecordedCorpus
+    test_corpus: _RecordedCorpus | None
+
+
+def rerun(
+    results: Source, corpus: Sources = (), *, out: Source | None = None, overrides: Strings = ()
+) -> Results:
+    """Repeat the `compare` or `ablate` that wrote a results folder, from its results.json alone.
+
+    `corpus` says where the corpus is now, if it has moved. Its checksum must be the recorded one.
+    """
+    folder, path = output_folder(out), Path(results)
+    path = path / "results.json" if path.is_dir() else path
+    remedy = "Give a folder that compare or ablate wrote."
+    record = read_versioned(path, _Record, RESULTS_FORMAT, remedy)
+    if record.command == "resolve" or not record.models:
+        raise SettingError("these results hold no experiment", remedy, Place(str(path)))
+    resolvers = [
+        _rebuilt(name, model, strings(overrides), path) for name, model in record.models.items()
+    ]
+    request = _verified(record.corpus, several(corpus), resolvers[0].settings)
+    test = record.test_corpus and _verified(record.test_corpus, (), resolvers[0].settings)
+    again = run_models(resolvers, request, test.sources if test else ())
+    again = replace(again, command=record.command, varied=record.varied)
+    if folder:
+        write_results(again, folder)
+    return again
+
+
+def _rebuilt(
+    name: str, model: _RecordedModel, overrides: Sequence[str], path: Path
+) -> Resolver[Any]:
+    settings = config.overridden(model.settings.without_code(), overrides)
+    if model.saved_model is not None:
+        return trained(model.saved_model, overrides, name, settings)
+    source = f"{path} (formulas of {name})"
+    program = recorded_program(model.formulas, source, settings) if model.formulas else None
+    return build_resolver(name, settings, program)
+
+
+def _verified(
+    recorded: _RecordedCorpus, moved: tuple[Source, ...], settings: Settings
+) -> CorpusRequest:
+    sources = moved or recorded.sources
+    request = CorpusRequest(sources, recorded.trees, recorded.format, recorded.skip_broken)
+    if load_corpus(request, settings).checksum != recorded.checksum:
+        raise CorpusError(
+            f"{request} is not the corpus that gave these results: its checksum differs",
+            "Give the original files after the results folder, or use compare on the new ones.",
+        )
+    return request

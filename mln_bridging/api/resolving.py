@@ -1,0 +1,126 @@
+"""Resolving new documents with a trained model."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mln_bridging.api.arguments import (
+    Sources,
+    Strings,
+    corpus_request,
+    output_folder,
+    strings,
+    task_overrides,
+)
+from mln_bridging.api.inputs import load_texts, text_files
+from mln_bridging.api.models import trained
+from mln_bridging.api.training import TrainedModel
+from mln_bridging.corpus import Document, write_corpus, writer_named
+from mln_bridging.errors import CorpusError, Place, SettingError
+from mln_bridging.evaluation.corpora import PlainText, Source, load_corpus
+from mln_bridging.evaluation.experiment import Run
+from mln_bridging.evaluation.outcomes import Outcome, judge
+from mln_bridging.evaluation.predictions import Prediction, predictions_of, with_predicted_links
+from mln_bridging.evaluation.results import Results
+from mln_bridging.progress import track
+from mln_bridging.report.output import write_results
+from mln_bridging.resolvers.base import Resolver
+
+DEFAULT_MODEL = "rich"
+
+_log = logging.getLogger(__name__)
+
+
+def resolve(
+    inputs: Sources,
+    model: Source | TrainedModel = DEFAULT_MODEL,
+    *,
+    out: Source | None = None,
+    overrides: Strings = (),
+    recognize: bool = False,
+    brackets: bool = False,
+    probabilities: bool = False,
+    to: Strings = (),
+    trees: Sources = (),
+    format: str | None = None,
+    skip_broken: bool = False,
+) -> Results:
+    """Resolve the anaphors that corpus files mark, or with `recognize`, find them first.
+
+    In plain text files they are always found first, unless `brackets` says that the text marks
+    them as in `[the roof]`. `to` names formats in which `out` also gets the linked documents.
+    """
+    folder, request = output_folder(out), corpus_request(inputs, trees, format, skip_broken)
+    texts = text_files(request)
+    if brackets and (recognize or not texts):
+        remedy = "Use it on .txt files, without --recognize."
+        raise SettingError("--brackets resolves the anaphors marked in plain text", remedy)
+    formats = strings(to) or ("corefud",) * bool(texts)
+    names = {kind: f"resolved{writer_named(kind).suffix}" for kind in formats}
+    _refuse_overwriting(strings(inputs), folder, list(names.values()))
+    resolver = resolver_for(model, overrides, recognize or (bool(texts) and not brackets))
+    if texts:
+        corpus = load_texts(texts, request, resolver.settings, brackets)
+    else:
+        corpus = load_corpus(request, resolver.settings, keep_source=bool(formats))
+    if not (resolver.recognizes or corpus.anaphors or texts):
+        remedy = "Pass --recognize to have them found, or mark them in the input."
+        raise CorpusError(f"there are no bridging anaphors in {request}", remedy)
+    run = run_on(resolver, [annotated.document for annotated in corpus.documents], probabilities)
+    results = Results("resolve", corpus, [run])
+    if folder:
+        linked = [with_predicted_links(run, annotated) for annotated in corpus.documents]
+        written = {name: write_corpus(linked, kind) for kind, name in names.items()}
+        write_results(results, folder, {name: each.text for name, each in written.items()})
+        for loss in (loss for each in written.values() for loss in each.losses):
+            _log.warning("%s", loss)
+    return results
+
+
+def resolve_text(
+    text: str,
+    model: Source | TrainedModel = DEFAULT_MODEL,
+    *,
+    brackets: bool = False,
+    probabilities: bool = False,
+    overrides: Strings = (),
+) -> list[Prediction]:
+    """The bridging links in a plain text. With `brackets`, only anaphors marked as `[the roof]`."""
+    from mln_bridging.text import parse_text
+
+    resolver = resolver_for(model, overrides, recognize=not brackets)
+    parsed = parse_text(text, pipeline=resolver.settings.corpus.pipeline, brackets=brackets)
+    run = run_on(resolver, [parsed.document], probabilities)
+    return list(predictions_of(run, parsed.document, PlainText(text, parsed.offsets)))
+
+
+def resolver_for(
+    model: Source | TrainedModel, overrides: Strings, recognize: bool
+) -> Resolver[Any]:
+    if not isinstance(model, TrainedModel):
+        return trained(str(model), task_overrides(overrides, recognize))
+    if strings(overrides):
+        raise SettingError("a model in memory takes no overrides", "Save it, and pass its folder.")
+    resolver = model.recogniser if recognize else model.resolver
+    if resolver is None:
+        remedy = "Train it with recognize=True, or mark the anaphors in the input."
+        raise SettingError("this model was not trained to recognise anaphors", remedy)
+    return resolver
+
+
+def run_on(resolver: Resolver[Any], documents: Sequence[Document], probabilities: bool) -> Run:
+    resolver.warn_of_missing_layers([document for document in documents if document.words])
+    outcomes: dict[str, list[Outcome]] = {}
+    for document in track(documents, "Resolving"):
+        resolution = resolver.predict(document, probabilities=probabilities)
+        outcomes[document.name] = judge(resolution, None, resolver.recognizes)
+    return Run(resolver, outcomes, [resolver.parameters])
+
+
+def _refuse_overwriting(inputs: Sequence[str], folder: Path | None, names: Sequence[str]) -> None:
+    for source in inputs:
+        if folder and any(Path(source).resolve() == (folder / name).resolve() for name in names):
+            raise CorpusError(
+                "the output would replace this input", "Give another --out.", Place(source)
+            )

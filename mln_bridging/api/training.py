@@ -1,0 +1,59 @@
+"""Training a model on a whole corpus."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mln_bridging.api.arguments import Sources, Strings, corpus_request, output_folder, strings
+from mln_bridging.api.models import untrained
+from mln_bridging.evaluation.corpora import Source, load_corpus
+from mln_bridging.evaluation.folds import by_name
+from mln_bridging.evaluation.results import versions
+from mln_bridging.resolvers.base import Resolver
+from mln_bridging.resolvers.saving import Training, save_model
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    """Pass it to `resolve`, or `save` it and pass the folder."""
+
+    resolver: Resolver[Any]
+    recogniser: Resolver[Any] | None
+    training: Training
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return dict(self.resolver.parameters.weights)
+
+    def save(self, folder: Source) -> None:
+        save_model(Path(folder), self.resolver, self.recogniser, self.training, versions())
+
+
+def train(
+    corpus: Sources,
+    model: Source,
+    *,
+    out: Source | None = None,
+    overrides: Strings = (),
+    recognize: bool = False,
+    trees: Sources = (),
+    format: str | None = None,
+    skip_broken: bool = False,
+) -> TrainedModel:
+    """Train a model. With `recognize`, it learns to find anaphors as well as to resolve given ones."""
+    folder, chosen = output_folder(out), strings(overrides)
+    recognize |= untrained(str(model), chosen).recognizes
+    resolvers = [
+        untrained(str(model), (*chosen, f"recognition.enabled={enabled}"))
+        for enabled in ("false", "true")[: 1 + recognize]
+    ]
+    request = corpus_request(corpus, trees, format, skip_broken)
+    loaded = load_corpus(request, resolvers[0].settings).require_links()
+    documents = by_name(loaded.documents)
+    resolver, *recogniser = [each.fit(documents) for each in resolvers]
+    names = [annotated.document.text_name for annotated in documents]
+    training = Training(checksum=loaded.checksum, anaphors=loaded.anaphors, documents=names)
+    trained = TrainedModel(resolver, recogniser[0] if recogniser else None, training)
+    if folder:
+        trained.save(folder)
+    return trained

@@ -1,0 +1,141 @@
+"""The commands that train a model and use it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mln_bridging as api
+from mln_bridging.cli.console import say
+from mln_bridging.cli.corpus import FormatOption, SkipBrokenOption, TreesOption
+from mln_bridging.cli.options import (
+    DEFAULT_OUT,
+    BracketsOption,
+    CorpusArgument,
+    OutOption,
+    RecognizeOption,
+    SetOption,
+    listed,
+)
+from mln_bridging.cli.tables import show
+
+_LINKS_SHOWN = 60
+
+
+def train(
+    corpus: Annotated[
+        list[str], typer.Argument(metavar="CORPUS...", help="Files, folders or known names.")
+    ],
+    model: Annotated[str, typer.Option(metavar="M", help="A model's name or .mln file.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL_DIR", help="The folder to save it in.")],
+    overrides: SetOption = None,
+    recognize: RecognizeOption = False,
+    trees: TreesOption = None,
+    format: FormatOption = None,
+    skip_broken: SkipBrokenOption = False,
+) -> None:
+    """Train a model on a whole corpus, and save it."""
+    trained = api.train(
+        corpus,
+        model,
+        out=out,
+        overrides=overrides or (),
+        recognize=recognize,
+        trees=trees or (),
+        format=format,
+        skip_broken=skip_broken,
+    )
+    sizes = f"{len(trained.training.documents):,} documents, {trained.training.anaphors:,} anaphors"
+    say(f"Trained {trained.resolver.name} ({sizes}) and saved it in {out}")
+
+
+def resolve(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Plain .txt files, or a corpus in any format."),
+    ],
+    model: Annotated[
+        str,
+        typer.Option(metavar="M", help="A saved model, rich, neural, neural-gumbridge or beecher."),
+    ] = "rich",
+    out: OutOption = DEFAULT_OUT,
+    recognize: RecognizeOption = False,
+    brackets: BracketsOption = False,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Give each link's probability.")
+    ] = False,
+    to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="Also write the links as corefud, ua or jsonl."),
+    ] = None,
+    overrides: SetOption = None,
+    trees: TreesOption = None,
+    format: FormatOption = None,
+    skip_broken: SkipBrokenOption = False,
+) -> None:
+    """Find the antecedents in new documents. In plain text, find the anaphors first."""
+    from mln_bridging.report.views import links_table
+
+    links = api.resolve(
+        inputs,
+        model,
+        out=out,
+        overrides=overrides or (),
+        recognize=recognize,
+        brackets=brackets,
+        probabilities=probabilities,
+        to=listed(to),
+        trees=trees or (),
+        format=format,
+        skip_broken=skip_broken,
+    ).predictions
+    if links:
+        show(links_table(links[:_LINKS_SHOWN]))
+    if len(links) > _LINKS_SHOWN:
+        say(f"These are the first {_LINKS_SHOWN} of {len(links):,}.")
+    found = "" if links else "Found no bridging links. "
+    say(f"{found}Wrote {out / 'predictions.tsv'} and {out / 'report.html'}")
+
+
+def explain(
+    anaphor: Annotated[
+        str, typer.Option(metavar="MENTION", help="Its words, or its position such as 9 or 9-10.")
+    ],
+    corpus: CorpusArgument = None,
+    document: Annotated[str | None, typer.Option(metavar="NAME", help="Its document.")] = None,
+    model: Annotated[
+        str, typer.Option(metavar="M", help="A model's name, .mln file or saved folder.")
+    ] = "rich",
+    antecedent: Annotated[
+        list[str] | None, typer.Option(metavar="MENTION", help="Also try forcing this one.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Candidates to show.")] = 3,
+    overrides: SetOption = None,
+    recognize: RecognizeOption = False,
+    brackets: BracketsOption = False,
+    trees: TreesOption = None,
+    format: FormatOption = None,
+    skip_broken: SkipBrokenOption = False,
+) -> None:
+    """Show why one anaphor got its antecedent, and what another would cost."""
+    from mln_bridging.report.explanations import explanation_parts
+
+    explanation = api.explain(
+        corpus or "sample",
+        anaphor,
+        document=document,
+        model=model,
+        antecedents=antecedent or (),
+        top=top,
+        overrides=overrides or (),
+        recognize=recognize,
+        brackets=brackets,
+        trees=trees or (),
+        format=format,
+        skip_broken=skip_broken,
+    )
+    for part in explanation_parts(explanation):
+        if isinstance(part, str):
+            say(part + "\n")
+        else:
+            show(part)

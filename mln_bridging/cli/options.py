@@ -1,0 +1,52 @@
+"""Arguments and options that several commands share."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+CorpusArgument = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[CORPUS...]", help="Files, folders or known names: sample (default), gum, ..."
+    ),
+]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--models", "--model", metavar="A,B,...", help="Model names, .mln files or saved models."
+    ),
+]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where results go.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as folds=5."),
+]
+TestOption = Annotated[
+    list[str] | None,
+    typer.Option("--test", metavar="CORPUS", help="Test on this corpus instead of on folds."),
+]
+RecognizeOption = Annotated[
+    bool, typer.Option("--recognize", "--recognise", help="Find the anaphors too.")
+]
+BracketsOption = Annotated[
+    bool,
+    typer.Option("--brackets", help="In plain text, resolve just what is marked like [the roof]."),
+]
+
+DEFAULT_OUT = Path("results")
+
+
+def listed(values: Iterable[str] | None) -> list[str]:
+    """The names in repeated or comma-separated options. A path may have commas of its own."""
+    names = []
+    for value in values or ():
+        pieces = value.split(",")
+        while pieces:
+            ends = range(len(pieces), 1, -1)
+            end = next((n for n in ends if os.path.lexists(",".join(pieces[:n]))), 1)
+            names.append(",".join(pieces[:end]).strip())
+            del pieces[:end]
+    return [os.path.expanduser(name) for name in names if name]  # noqa: PTH111

@@ -1,0 +1,194 @@
+"""Composing settings from `conf/`, a formula file's `#set` lines and the user's overrides."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hydra import compose, initialize_config_dir
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from pydantic import ValidationError
+
+from mln_bridging.errors import Place, SettingError, suggest
+from mln_bridging.files import SHIPPED, formula_file
+from mln_bridging.logic import read_settings
+from mln_bridging.predicates.custom import is_function, read_words
+from mln_bridging.settings import Section, Settings
+
+MAX_SWEEP = 1000
+
+_CONF = SHIPPED / "conf"
+# Hydra's grammar trips over the commas, brackets and accents in paths, so these are taken as typed.
+_VERBATIM = ("knowledge.", "predicates.", "corpus.pipeline", "parallel.scheduler", "model.formulas")
+_MODEL_SECTIONS = ("candidates", "learner", "knowledge", "recognition", "predicates")
+
+
+@dataclass(frozen=True)
+class _Override:
+    key: str
+    text: str
+    place: Place | None = None
+
+    @property
+    def section(self) -> str:
+        return self.key.partition(".")[0]
+
+    @property
+    def is_group(self) -> bool:
+        return (_CONF / self.key).is_dir()
+
+    def fault(self, cause: str, remedy: str) -> SettingError:
+        return SettingError(f"{self.key}={self.text}: {cause}", remedy, self.place)
+
+
+def options(group: str) -> list[str]:
+    return sorted(path.stem for path in (_CONF / group).glob("*.yaml"))
+
+
+def describe(model: str) -> str:
+    """The comment at the top of a model's file."""
+    lines = (_CONF / "model" / f"{model}.yaml").read_text(encoding="utf-8").splitlines()
+    return " ".join(line[2:] for line in lines if line.startswith("# ") and "@package" not in line)
+
+
+def model_settings(model: str, overrides: Sequence[str] = ()) -> Settings:
+    """The settings of a model in `conf/model`, or of the formula file at the path `model`."""
+    own = [_read_override(text) for text in overrides]
+    if model in options("model"):
+        base, formulas = model, _compose((f"model={model}",))["model"].get("formulas")
+    elif model.endswith(".mln") or Path(model).is_file():
+        base, formulas = "mln2", str(Path(model).absolute())
+    else:
+        remedy = suggest(model, options("model")) + " Or give the path of a .mln file."
+        raise SettingError(f"there is no model {model}", remedy)
+    formulas = next((each.text for each in own if each.key == "model.formulas"), formulas)
+    replaced = {override.key for override in own if override.is_group}
+    stated = _stated_in(formula_file(formulas)) if formulas else []
+    chosen = [override for override in stated if override.section not in replaced] + own
+    groups = {override.key: override.text for override in chosen if override.is_group}
+    values = _compose((f"model={base}", *(f"{key}={name}" for key, name in groups.items())))
+    values = values | {"model": values["model"] | {"formulas": formulas}}
+    return _validated(values, [override for override in chosen if not override.is_group])
+
+
+def overridden(settings: Settings, overrides: Sequence[str]) -> Settings:
+    """Settings that were composed earlier, such as a saved model's, with some of them changed."""
+    own, values = [_read_override(text) for text in overrides], settings.model_dump()
+    for override in own:
+        if override.is_group:
+            values[override.key] = _compose((f"{override.key}={override.text}",))[override.key]
+    return _validated(values, [override for override in own if not override.is_group])
+
+
+def sweep(overrides: Sequence[str]) -> list[tuple[str, ...]]:
+    """Every combination of overrides that list their values, such as `seed=0,1,2`."""
+    choices: list[list[str]] = []
+    combinations = 1
+    for override in map(_split, overrides):
+        parsed = None if override.key.startswith(_VERBATIM) else _parse(override)
+        values = parsed.sweep_string_iterator() if parsed and parsed.is_sweep_override() else None
+        choices.append([])
+        for value in values or [override.text]:
+            choices[-1].append(f"{override.key}={value}")
+            if combinations * len(choices[-1]) > MAX_SWEEP:
+                raise override.fault(f"the sweep has over {MAX_SWEEP} runs", "Try fewer values.")
+        combinations *= len(choices[-1])
+    return list(product(*choices))
+
+
+def setting_keys() -> Iterator[str]:
+    for name, field in Settings.model_fields.items():
+        yield name
+        if isinstance(field.default, Section):
+            yield from (f"{name}.{inner}" for inner in type(field.default).model_fields)
+
+
+@cache
+def _compose(groups: tuple[str, ...]) -> dict[str, Any]:
+    with initialize_config_dir(str(_CONF), version_base="1.3"):
+        values: Any = OmegaConf.to_container(compose("config", list(groups)), resolve=True)
+    return dict(values)
+
+
+def _split(text: str, place: Place | None = None) -> _Override:
+    key, equals, value = text.partition("=")
+    override = _Override(key.strip().lstrip("+"), value.strip(), place)
+    if not equals or not override.text:
+        remedy = "Write KEY=VALUE, such as candidates.window=3."
+        raise SettingError(f"the setting {text} has no value", remedy, place)
+    if override.key not in set(setting_keys()) and not override.key.startswith("predicates."):
+        remedy = suggest(override.key, setting_keys())
+        raise SettingError(f"there is no setting {override.key}", remedy, place)
+    return override
+
+
+def _read_override(text: str, place: Place | None = None) -> _Override:
+    override = _split(text, place)
+    if override.key == "model":
+        raise override.fault("the model is not a setting", "Choose it with --model or --models.")
+    if override.is_group and override.text not in options(override.key):
+        _value(override)
+        raise override.fault("no such choice", suggest(override.text, options(override.key)))
+    return override
+
+
+def _stated_in(path: Path) -> list[_Override]:
+    stated = []
+    for line in read_settings(path):
+        override = _read_override(line.text, line.place)
+        if override.section not in _MODEL_SECTIONS:
+            raise override.fault("this belongs to a run, not to a model", "Pass it with --set.")
+        if override.section == "predicates" and is_function(_value(override) or ""):
+            # Formula files are passed around, and opening one must never run code.
+            raise override.fault("a formula file cannot name Python code", "Pass it with --set.")
+        if override.key.startswith(_VERBATIM) and (value := _value(override)):
+            beside = Path(line.place.file).parent / value
+            if beside.exists() or override.key != "knowledge.encoder":
+                override = _Override(override.key, str(beside), line.place)
+        stated.append(override)
+    return stated
+
+
+def _parse(override: _Override) -> Any:
+    try:
+        return OverridesParser.create().parse_overrides([f"{override.key}={override.text}"])[0]
+    except (HydraException, RecursionError):
+        remedy = "Write a number, true, false, null, a word or a list such as [f7,f8]."
+        raise override.fault("this value cannot be read", remedy) from None
+
+
+def _value(override: _Override) -> Any:
+    text = override.text
+    if override.key.startswith(_VERBATIM):
+        is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+        return None if text == "null" else text[1:-1] if is_quoted else text
+    parsed = _parse(override)
+    if parsed.is_sweep_override():
+        remedy = "Write a list as [a,b], or use `mln-bridging sweep` to try each value."
+        raise override.fault("a setting takes one value", remedy)
+    return parsed.value()
+
+
+def _validated(composed: dict[str, Any], overrides: Sequence[_Override]) -> Settings:
+    values = copy.deepcopy(composed)
+    for override in overrides:
+        section, dot, name = override.key.partition(".")
+        value = _value(override)
+        if override.key == "predicates":
+            raise override.fault("name the predicate", "Write predicates.isTool=tools.txt.")
+        if section == "predicates" and value and not is_function(value):
+            value = read_words(Path(value))  # The words travel with results and saved models.
+        (values[section] if dot else values)[name or section] = value
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        key = ".".join(map(str, fault["loc"][:2]))
+        place = next((each.place for each in reversed(overrides) if each.key == key), None)
+        remedy = fault["msg"].replace("Input", "It") + "."
+        raise SettingError(f"{key} cannot be {fault['input']}", remedy, place) from None

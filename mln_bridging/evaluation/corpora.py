@@ -1,0 +1,108 @@
+"""Reading the corpus of a run, through the cache and with the run's settings."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from mln_bridging.cache import code_version, digest
+from mln_bridging.corpus import (
+    AnnotatedDocument,
+    Layer,
+    check_subtypes,
+    locate_corpus,
+    with_subtypes,
+)
+from mln_bridging.errors import CorpusError
+from mln_bridging.files import cache_directory
+from mln_bridging.predicates.evidence import evidence_cache
+from mln_bridging.progress import track
+from mln_bridging.settings import Settings
+
+Source = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class CorpusRequest:
+    """Files, folders or known names, and how to read them."""
+
+    sources: tuple[Source, ...]
+    trees: tuple[Source, ...] = ()
+    format: str | None = None
+    skip_broken: bool = False
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.sources))
+
+
+@dataclass(frozen=True)
+class PlainText:
+    text: str
+    offsets: Sequence[tuple[int, int]]
+    """Where each word starts and ends in it."""
+
+
+@dataclass(frozen=True)
+class LoadedCorpus:
+    request: CorpusRequest
+    documents: tuple[AnnotatedDocument, ...]
+    checksum: str
+    skipped: int = 0
+    texts: Mapping[str, PlainText] = field(default_factory=dict)
+    """For the documents that were parsed from plain text."""
+
+    @property
+    def anaphors(self) -> int:
+        return sum(len(annotated.document.anaphors) for annotated in self.documents)
+
+    def require_links(self) -> "LoadedCorpus":
+        if not any(annotated.links for annotated in self.documents):
+            missing = "antecedents" if self.anaphors else "bridging anaphors"
+            raise CorpusError(
+                f"there are no {missing} in {self.request}",
+                "Use a corpus with bridging links, such as CoNLL-U with Bridge= in its last column.",
+            )
+        return self
+
+
+def load_corpus(
+    request: CorpusRequest, settings: Settings, *, keep_source: bool = False
+) -> LoadedCorpus:
+    cache = evidence_cache(settings)
+    files = locate_corpus(
+        request.sources,
+        downloads=cache_directory() / "downloads",
+        trees=request.trees,
+        format=request.format,
+        track=track,
+    )
+    checksum = files.digest()
+    read = partial(files.read, request.skip_broken, keep_source=keep_source, track=track)
+    key = digest(checksum, request, code_version(locate_corpus.__module__))
+    corpus = read() if keep_source else cache.fetch("documents", key, read)
+    corpus.log_warnings()
+    documents = _filtered(corpus.documents, settings)
+    loaded = LoadedCorpus(request, tuple(documents), checksum, len(corpus.skipped))
+    return _with_trees(loaded, settings) if settings.corpus.parse else loaded
+
+
+def _filtered(
+    documents: Sequence[AnnotatedDocument], settings: Settings
+) -> Sequence[AnnotatedDocument]:
+    include, exclude = settings.corpus.subtypes, settings.corpus.without_subtypes
+    if not include and not exclude:
+        return documents
+    check_subtypes(documents, (*include, *exclude))
+    return [with_subtypes(annotated, include, exclude) for annotated in documents]
+
+
+def _with_trees(corpus: LoadedCorpus, settings: Settings) -> LoadedCorpus:
+    from mln_bridging.text import add_trees
+
+    def parsed(annotated: AnnotatedDocument) -> AnnotatedDocument:
+        layers = annotated.document.layers
+        if Layer.TREES in layers or Layer.WORDS not in layers:
+            return annotated
+        return add_trees(annotated, pipeline=settings.corpus.pipeline)
+
+    return replace(corpus, documents=tuple(map(parsed, track(corpus.documents, "Parsing"))))

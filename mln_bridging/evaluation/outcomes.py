@@ -1,0 +1,85 @@
+"""Judging a resolver's decisions, and keeping enough of each to show why it was made."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from mln_bridging.corpus import Document, nearest_mention
+from mln_bridging.predicates.registry import Antecedents
+from mln_bridging.resolvers.resolution import Option, Resolution, Support
+
+OPTIONS_KEPT = 3
+
+
+class Verdict(StrEnum):
+    RIGHT = "right"
+    NOT_A_CANDIDATE = "antecedent not a candidate"
+    FORBIDDEN = "antecedent forbidden"
+    OUTSCORED = "antecedent outscored"
+    PULLED_AWAY = "pulled away by a sibling"
+    PRUNED = "anaphor pruned"
+    MISSED = "anaphor not recognised"
+    SPURIOUS = "not an anaphor"
+    UNJUDGED = "unjudged"
+
+
+class Outcome(NamedTuple):
+    """One anaphor, gold or predicted, under one model."""
+
+    anaphor: int
+    antecedent: int | None
+    verdict: Verdict
+    is_reachable: bool
+    """Whether a gold antecedent was among the candidates."""
+    options: Sequence[Option]
+    """The best candidates by their own scores, with the chosen and the gold ones."""
+    support: Sequence[Support]
+    probability: float | None = None
+    mention: int | None = None
+
+    def antecedent_mention(self, document: Document) -> int | None:
+        if self.antecedent is None or self.mention is not None:
+            return self.mention
+        return nearest_mention(document, self.anaphor, self.antecedent)
+
+
+def judge(resolution: Resolution, gold: Antecedents | None, recognizes: bool) -> list[Outcome]:
+    """Without `gold`, the outcomes are unjudged."""
+    chosen = resolution.antecedents
+    answered = {m for m, entity in chosen.items() if entity is not None or not recognizes}
+    outcomes = []
+    for anaphor in sorted(answered | set(gold or ())):
+        right, entity = (gold or {}).get(anaphor, frozenset()), chosen.get(anaphor)
+        options = resolution.scoreboard.options(anaphor, OPTIONS_KEPT, also=(entity, *right))
+        if gold is None or anaphor not in gold:
+            verdict = Verdict.UNJUDGED if gold is None else Verdict.SPURIOUS
+        elif anaphor not in answered:
+            verdict = Verdict.MISSED if anaphor in chosen else Verdict.PRUNED
+        else:
+            verdict = _verdict(entity, right, options)
+        outcomes.append(
+            Outcome(
+                anaphor,
+                entity,
+                verdict,
+                any(option.entity in right for option in options),
+                options,
+                resolution.support.get(anaphor, ()),
+                resolution.probabilities.get(anaphor),
+                resolution.mentions.get(anaphor),
+            )
+        )
+    return outcomes
+
+
+def _verdict(entity: int | None, right: frozenset[int], options: Sequence[Option]) -> Verdict:
+    if entity in right:
+        return Verdict.RIGHT
+    wanted = [option for option in options if option.entity in right]
+    if not wanted:
+        return Verdict.NOT_A_CANDIDATE
+    if all(option.forbidden_by for option in wanted):
+        return Verdict.FORBIDDEN
+    # On its own the anaphor would have been right, so the joint decision took it elsewhere.
+    was_best = options[0].entity in right and entity is not None
+    return Verdict.PULLED_AWAY if was_best else Verdict.OUTSCORED

@@ -1,0 +1,87 @@
+"""Running tasks in this process, in joblib's worker processes, or on a Dask cluster."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import TypeVar
+
+from mln_bridging.errors import BridgingError, SettingError
+from mln_bridging.settings import ParallelSettings
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+Task = tuple[Key, Callable[[], Result]]
+
+_log = logging.getLogger(__name__)
+_ATTEMPTS = 3
+_CONNECTION_SECONDS = 10
+
+
+def run_tasks(
+    tasks: Iterable[Task[Key, Result]], settings: ParallelSettings
+) -> Iterator[tuple[Key, Result]]:
+    """Each task's key and result, as it finishes. Tasks are drawn only as workers need them."""
+    if settings.scheduler is not None:
+        with _cluster(settings.scheduler) as (executor, workers):
+            yield from _run(iter(tasks), lambda: executor, workers)
+        return
+    from joblib import cpu_count
+    from joblib.externals.loky import get_reusable_executor
+
+    workers = settings.jobs or cpu_count()
+    if workers == 1:
+        yield from ((key, task()) for key, task in tasks)
+        return
+    try:
+        yield from _run(iter(tasks), lambda: get_reusable_executor(workers), workers)
+    except BaseException:
+        get_reusable_executor(workers).shutdown(kill_workers=True)
+        raise
+
+
+def _run(
+    tasks: Iterator[Task[Key, Result]], executor: Callable[[], Executor], workers: int
+) -> Iterator[tuple[Key, Result]]:
+    running: dict[Future[Result], Task[Key, Result]] = {}
+    deaths: dict[Key, int] = {}
+    while True:
+        # One task more than there are workers, so that none waits for the next to be prepared.
+        for task in islice(tasks, workers + 1 - len(running)):
+            running[executor().submit(task[1])] = task
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            key, work = running.pop(future)
+            try:
+                yield key, future.result()
+            except BrokenExecutor:
+                deaths[key] = deaths.get(key, 0) + 1
+                if deaths[key] == _ATTEMPTS:
+                    remedy = "Memory may be short: try --set parallel.jobs=1."
+                    raise BridgingError("worker processes keep dying", remedy) from None
+                _log.warning("a worker died, so its fold is run again")
+                tasks = chain([(key, work)], tasks)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        remedy = "Install it with: pip install 'mln-bridging[cluster]'"
+        raise SettingError("parallel.scheduler needs Dask", remedy) from None
+    try:
+        client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        remedy = "Start one with `dask scheduler`, and give the address that it prints."
+        raise SettingError(f"no Dask scheduler answers at {address}", remedy) from None
+    with client, warnings.catch_warnings():
+        # A task carries its evidence with it. Scattered data would be lost with its worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        workers = sum(client.nthreads().values())
+        if not workers:
+            _log.warning("the Dask scheduler has no workers yet; waiting for one")
+        yield client.get_executor(pure=False), max(workers, 1)

@@ -1,0 +1,57 @@
+"""A run's links, as rows for people and as documents for the corpus writers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from mln_bridging.corpus import AnnotatedDocument, Document, Link
+from mln_bridging.evaluation.corpora import PlainText
+from mln_bridging.evaluation.experiment import Run
+from mln_bridging.evaluation.outcomes import Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A mention. `start` and `end` count the document's words from 0, both ends included."""
+
+    text: str
+    start: int
+    end: int
+    characters: tuple[int, int] | None = None
+    """For plain text, the slice of it that the mention covers."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    model: str
+    document: str
+    anaphor: Phrase
+    antecedent: Phrase | None
+    verdict: Verdict = Verdict.UNJUDGED
+    probability: float | None = None
+
+
+def predictions_of(run: Run, document: Document, plain: PlainText | None) -> Iterator[Prediction]:
+    def phrase(index: int) -> Phrase:
+        start, end = document.mentions[index][:2]
+        if plain is None:
+            return Phrase(document.text(start, end), start, end)
+        first, last = plain.offsets[start][0], plain.offsets[end][1]
+        return Phrase(plain.text[first:last], start, end, (first, last))
+
+    for outcome in _predicted(run, document):
+        mention = outcome.antecedent_mention(document)
+        antecedent = None if mention is None else phrase(mention)
+        judged = outcome.verdict, outcome.probability
+        yield Prediction(run.name, document.name, phrase(outcome.anaphor), antecedent, *judged)
+
+
+def with_predicted_links(run: Run, annotated: AnnotatedDocument) -> AnnotatedDocument:
+    outcomes = _predicted(run, annotated.document)
+    document = replace(annotated.document, anaphors=tuple(each.anaphor for each in outcomes))
+    links = (Link(o.anaphor, o.antecedent) for o in outcomes if o.antecedent is not None)
+    return replace(annotated, document=document, links=tuple(links))
+
+
+def _predicted(run: Run, document: Document) -> list[Outcome]:
+    unrecognised = (Verdict.MISSED, Verdict.PRUNED)
+    return [each for each in run.outcomes[document.name] if each.verdict not in unrecognised]

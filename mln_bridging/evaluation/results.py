@@ -1,0 +1,109 @@
+"""Everything that a command found, with the record from which it can be run again."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from typing import Literal
+
+from mln_bridging.corpus import AnnotatedDocument
+from mln_bridging.evaluation.corpora import LoadedCorpus
+from mln_bridging.evaluation.experiment import Run
+from mln_bridging.evaluation.predictions import Prediction, predictions_of
+from mln_bridging.evaluation.scores import Figures, Scorecard, learned_figures
+
+RESULTS_FORMAT = 1
+_LIBRARIES = ("mln-bridging", "highspy", "nltk", "numpy", "scikit-learn", "scipy")
+
+
+@dataclass(frozen=True)
+class Results:
+    """After `ablate`, the first run is the base. After `resolve`, nothing is judged."""
+
+    command: Literal["compare", "ablate", "resolve"]
+    corpus: LoadedCorpus
+    runs: Sequence[Run]
+    test_corpus: LoadedCorpus | None = None
+    varied: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each run of an ablation, the formulas that it leaves out or adds."""
+
+    @property
+    def documents(self) -> Sequence[AnnotatedDocument]:
+        """Those that were resolved."""
+        return (self.test_corpus or self.corpus).documents
+
+    @property
+    def accuracy(self) -> dict[str, float]:
+        """Each model's share of the anaphors that it resolved rightly."""
+        models = self.summary["models"].items()
+        return {name: figures["accuracy"] for name, figures in models if "accuracy" in figures}
+
+    @cached_property
+    def predictions(self) -> list[Prediction]:
+        """The rows of predictions.tsv."""
+        texts = (self.test_corpus or self.corpus).texts
+        return [
+            prediction
+            for run in self.runs
+            for annotated in self.documents
+            for prediction in predictions_of(
+                run, annotated.document, texts.get(annotated.document.name)
+            )
+        ]
+
+    @cached_property
+    def summary(self) -> Figures:
+        """The content of results.json."""
+        summary: Figures = {"format": RESULTS_FORMAT, "command": self.command}
+        if self.command == "resolve":
+            figures = [_unjudged_figures(run) for run in self.runs]
+            comparisons = []
+        else:
+            card = Scorecard(self.documents, self.runs[0].resolver.settings.seed)
+            figures = [card.figures(run) for run in self.runs]
+            base = self.runs[0] if self.command == "ablate" else None
+            comparisons = card.comparisons(self.runs, base)
+        summary["models"] = {
+            run.name: found | _record(run) for run, found in zip(self.runs, figures, strict=True)
+        }
+        return summary | {
+            "comparisons": comparisons,
+            "varied": {name: list(labels) for name, labels in self.varied.items()},
+            "corpus": _describe(self.corpus),
+            "test_corpus": self.test_corpus and _describe(self.test_corpus),
+            "versions": versions(),
+        }
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def _unjudged_figures(run: Run) -> Figures:
+    outcomes = [outcome for found in run.outcomes.values() for outcome in found]
+    linked = sum(outcome.antecedent is not None for outcome in outcomes)
+    return {"anaphors": len(outcomes), "links": linked} | learned_figures(run)
+
+
+def _record(run: Run) -> Figures:
+    resolver = run.resolver
+    return {
+        "settings": resolver.settings.model_dump(mode="json", exclude={"parallel", "cache"}),
+        "formulas": resolver.formulas,
+        "saved_model": resolver.origin and resolver.origin.source,
+    }
+
+
+def _describe(corpus: LoadedCorpus) -> Figures:
+    request = corpus.request
+    return {
+        "sources": list(map(str, request.sources)),
+        "trees": list(map(str, request.trees)),
+        "format": request.format,
+        "skip_broken": request.skip_broken,
+        "checksum": corpus.checksum,
+        "documents": len(corpus.documents),
+        "skipped": corpus.skipped,
+        "anaphors": corpus.anaphors,
+    }

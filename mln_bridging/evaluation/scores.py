@@ -1,0 +1,172 @@
+"""The figures of one model, and the tests between two, as they stand in results.json."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from mln_bridging.corpus import AnnotatedDocument, antecedent_distance, sibling_anaphors
+from mln_bridging.evaluation.experiment import Run
+from mln_bridging.evaluation.outcomes import Outcome, Verdict
+from mln_bridging.evaluation.statistics import (
+    difference_interval,
+    holm,
+    mcnemar,
+    ratio,
+    ratio_interval,
+)
+
+Figures = dict[str, Any]
+Anaphor = tuple[str, int]
+"""A document's name and a mention's index."""
+
+_FAR = 3
+
+
+class Scorecard:
+    """Scores runs against one set of test documents."""
+
+    def __init__(self, documents: Sequence[AnnotatedDocument], seed: int) -> None:
+        self._names = sorted(annotated.document.name for annotated in documents)
+        self._seed = seed
+        self.groups = anaphor_groups(documents)
+
+    def figures(self, run: Run) -> Figures:
+        gold = {
+            (name, outcome.anaphor): outcome
+            for name in self._names
+            for outcome in run.outcomes[name]
+            if _is_gold(outcome)
+        }
+        right = _right(run)
+        verdicts = Counter(each.verdict for found in run.outcomes.values() for each in found)
+        figures: Figures = _accuracy(len(right), len(gold)) | {
+            "interval": ratio_interval(
+                self._count(run, _is_right), self._count(run, _is_gold), self._seed
+            ),
+            "candidate_recall": ratio(sum(each.is_reachable for each in gold.values()), len(gold)),
+            "errors": {v.value: verdicts[v] for v in Verdict if verdicts[v] and v != Verdict.RIGHT},
+        }
+        for kind, groups in self.groups.items():
+            figures[f"by_{kind}"] = {
+                name: _accuracy(len(right & members), len(members))
+                for name, members in groups.items()
+            }
+        if run.resolver.recognizes:
+            figures["recognition"] = self._f_measure(run, _is_recognised)
+            figures["full_resolution"] = self._f_measure(run, _is_right)
+            figures["pruner_recall"] = 1 - ratio(verdicts[Verdict.PRUNED], len(gold))
+        return figures | learned_figures(run)
+
+    def comparisons(self, runs: Sequence[Run], baseline: Run | None = None) -> list[Figures]:
+        """Tests between all pairs of runs, or between the baseline and each other run."""
+        pairs = [(baseline, run) for run in runs if run is not baseline] if baseline else None
+        tests = [self._compare(*pair) for pair in pairs or combinations(runs, 2)]
+        corrected = holm([test["p"] for test in tests])
+        return [test | {"p_holm": p} for test, p in zip(tests, corrected, strict=True)]
+
+    def _compare(self, first: Run, second: Run) -> Figures:
+        """`change` is the second's accuracy, or when recognising its full F1, minus the first's."""
+        before, after = self._headline(first), self._headline(second)
+        only_first, only_second = _right(first) - _right(second), _right(second) - _right(first)
+        return {
+            "first": first.name,
+            "second": second.name,
+            "change": ratio(*map(sum, after)) - ratio(*map(sum, before)),
+            "interval": difference_interval(after, before, self._seed),
+            "only_first": len(only_first),
+            "only_second": len(only_second),
+            "p": mcnemar(len(only_first), len(only_second)),
+        }
+
+    def _headline(self, run: Run) -> tuple[list[int], list[int]]:
+        if run.resolver.recognizes:
+            return self._f_counts(run, _is_right)
+        return self._count(run, _is_right), self._count(run, _is_gold)
+
+    def _f_counts(self, run: Run, is_hit: Callable[[Outcome], bool]) -> tuple[list[int], list[int]]:
+        both = self._count(run, lambda outcome: _is_gold(outcome) + _is_predicted(outcome))
+        return [2 * hits for hits in self._count(run, is_hit)], both
+
+    def _f_measure(self, run: Run, is_hit: Callable[[Outcome], bool]) -> Figures:
+        hits, predicted, gold = (
+            sum(self._count(run, test)) for test in (is_hit, _is_predicted, _is_gold)
+        )
+        return {
+            "precision": ratio(hits, predicted),
+            "recall": ratio(hits, gold),
+            "f1": ratio(2 * hits, predicted + gold),
+            "interval": ratio_interval(*self._f_counts(run, is_hit), self._seed),
+        }
+
+    def _count(self, run: Run, test: Callable[[Outcome], int]) -> list[int]:
+        return [sum(map(test, run.outcomes[name])) for name in self._names]
+
+
+def anaphor_groups(documents: Iterable[AnnotatedDocument]) -> dict[str, dict[str, set[Anaphor]]]:
+    """The gold anaphors by distance, siblings, genre and relation. One may have two relations."""
+    kinds = ("distance", "siblings", "genre", "relation")
+    groups: dict[str, dict[str, set[Anaphor]]] = {kind: defaultdict(set) for kind in kinds}
+    for annotated in documents:
+        document, siblings = annotated.document, sibling_anaphors(annotated)
+        for anaphor in document.anaphors:
+            key, distance = (document.name, anaphor), antecedent_distance(annotated, anaphor)
+            groups["distance"][_distance_name(distance)].add(key)
+            groups["siblings"]["sibling" if anaphor in siblings else "other"].add(key)
+            groups["genre"][document.genre or "unknown"].add(key)
+            for link in annotated.links_of[anaphor]:
+                for relation in link.relation.split(";"):
+                    groups["relation"][relation or "unknown"].add(key)
+    return {kind: dict(sorted(named.items())) for kind, named in groups.items()}
+
+
+def learned_figures(run: Run) -> Figures:
+    """The weights' means and ranges over the folds, and the mean learning curve."""
+    names = dict.fromkeys(name for learned in run.learned for name in learned.weights)
+    values = {name: [each.weights.get(name, 0.0) for each in run.learned] for name in names}
+    return {
+        "weights": {name: sum(found) / len(found) for name, found in values.items()},
+        "weight_ranges": {name: [min(found), max(found)] for name, found in values.items()},
+        "learning_curve": _mean_curve([learned.curve for learned in run.learned if learned.curve]),
+    }
+
+
+def _mean_curve(curves: Sequence[Sequence[Mapping[str, float]]]) -> list[dict[str, float]]:
+    return [
+        {name: float(np.mean([point[name] for point in points])) for name in points[0]}
+        for points in zip(*curves, strict=False)
+    ]
+
+
+def _distance_name(distance: int | None) -> str:
+    if distance is None or distance < 0:
+        return "none earlier"
+    return f"{_FAR}+" if distance >= _FAR else str(distance)
+
+
+def _accuracy(correct: int, total: int) -> Figures:
+    return {"accuracy": ratio(correct, total), "correct": correct, "total": total}
+
+
+def _right(run: Run) -> set[Anaphor]:
+    return {
+        (name, o.anaphor) for name, found in run.outcomes.items() for o in found if _is_right(o)
+    }
+
+
+def _is_right(outcome: Outcome) -> bool:
+    return outcome.verdict == Verdict.RIGHT
+
+
+def _is_gold(outcome: Outcome) -> bool:
+    return outcome.verdict != Verdict.SPURIOUS
+
+
+def _is_predicted(outcome: Outcome) -> bool:
+    return outcome.antecedent is not None
+
+
+def _is_recognised(outcome: Outcome) -> bool:
+    return _is_gold(outcome) and _is_predicted(outcome)

@@ -1,0 +1,95 @@
+"""One table, as TSV, Markdown or LaTeX. Whatever a cell holds stays text."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mln_bridging.report.escaping import for_latex, for_markdown, for_spreadsheet
+
+
+class Number(str):
+    """A figure that we formatted ourselves, so its sign needs no guarding."""
+
+
+Cell = str | int
+
+
+def percent(share: float) -> Number:
+    return Number(f"{100 * share:.1f}")
+
+
+def points(change: float) -> Number:
+    return Number(f"{100 * change:+.1f}")
+
+
+def weight(value: float) -> Number:
+    return Number(f"{value:+.3f}")
+
+
+def p_value(p: float) -> Number:
+    return Number(f"{p:.3f}" if p >= 0.001 else f"{p:.0e}")
+
+
+def between(low: str, high: str) -> Number:
+    return Number(f"[{low}, {high}]")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    @property
+    def is_numeric(self) -> list[bool]:
+        return [
+            any(isinstance(row[column], Number | int) for row in self.rows)
+            for column in range(len(self.header))
+        ]
+
+    def tsv(self) -> str:
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+            [cell if isinstance(cell, Number | int) else for_spreadsheet(cell) for cell in row]
+            for row in (self.header, *self.rows)
+        )
+        return text.getvalue()
+
+    def markdown(self) -> str:
+        header, *rows = (
+            [str(cell) if isinstance(cell, Number | int) else for_markdown(cell) for cell in row]
+            for row in (self.header, *self.rows)
+        )
+        rule = ["---:" if is_numeric else "---" for is_numeric in self.is_numeric]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+        parts = f"**{for_markdown(self.title)}**", table, for_markdown(self.note)
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def latex(self) -> str:
+        header, *rows = (
+            " & ".join(_latex_cell(cell) for cell in row) + r" \\"
+            for row in (self.header, *self.rows)
+        )
+        columns = "".join("r" if is_numeric else "l" for is_numeric in self.is_numeric)
+        lines = [
+            *(r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}"),
+            *(r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"),
+            rf"\caption{{{for_latex(f'{self.title}. {self.note}'.strip())}}}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    def files(self, stem: str) -> dict[str, str]:
+        return {
+            f"{stem}.tsv": self.tsv(),
+            f"{stem}.md": self.markdown(),
+            f"{stem}.tex": self.latex(),
+        }
+
+
+def _latex_cell(cell: Cell) -> str:
+    if isinstance(cell, Number):
+        return cell.replace("-", "$-$")
+    return for_latex(str(cell))

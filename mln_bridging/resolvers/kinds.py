@@ -1,0 +1,25 @@
+"""Making the resolver that a model's settings describe."""
+
+from typing import Any
+
+from mln_bridging.logic import Program
+from mln_bridging.resolvers.base import Resolver
+from mln_bridging.resolvers.beecher import BeecherResolver
+from mln_bridging.resolvers.markov import MarkovResolver
+from mln_bridging.resolvers.pairwise import BayesResolver, SvmResolver
+from mln_bridging.resolvers.recency import RecencyResolver
+from mln_bridging.settings import Settings
+
+_KINDS: dict[str, type[Resolver[Any]]] = {
+    "recency": RecencyResolver,
+    "bayes": BayesResolver,
+    "svm": SvmResolver,
+    "beecher": BeecherResolver,
+}
+
+
+def build_resolver(name: str, settings: Settings, program: Program | None = None) -> Resolver[Any]:
+    """`program` stands in for the formula file that the settings name."""
+    if settings.model.kind == "markov":
+        return MarkovResolver(name, settings, program)
+    return _KINDS[settings.model.kind](name, settings)

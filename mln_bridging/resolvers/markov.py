@@ -1,0 +1,143 @@
+"""The Markov logic resolver (section 4.2). All that it knows of bridging is in its formulas."""
+
+import dataclasses
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+from mln_bridging import logic
+from mln_bridging.corpus import Document
+from mln_bridging.errors import LogicError, SettingError
+from mln_bridging.logic import Example, GroundAtom, Learner, Program, Solution, WeightKey, Weights
+from mln_bridging.predicates.catalogue import catalogue
+from mln_bridging.predicates.evidence import Scorers
+from mln_bridging.predicates.registry import Antecedents, Predicate
+from mln_bridging.resolvers.accounts import Account, Alternative, differences
+from mln_bridging.resolvers.base import Origin, Parameters, Resolver
+from mln_bridging.resolvers.networks import Grounded, link_atom
+from mln_bridging.resolvers.programs import ANAPHOR, BIAS, model_program, unknown_constants
+from mln_bridging.resolvers.reasons import chosen_links, resolution_of
+from mln_bridging.resolvers.resolution import Resolution
+from mln_bridging.settings import LearnerSettings, Settings
+
+_log = logging.getLogger(__name__)
+_LEARNERS = {
+    "perceptron": "Perceptron",
+    "mira": "Mira",
+    "likelihood": "Likelihood",
+    "torch": "TorchLearner",
+}
+
+
+class MarkovResolver(Resolver[Grounded]):
+    def __init__(self, name: str, settings: Settings, program: Program | None = None) -> None:
+        self.program = program or model_program(settings)
+        self.can_recognize = ANAPHOR in self.program.predicates
+        super().__init__(name, settings)
+        self._scorers = Scorers.among(self.predicates())
+        self._weights: Mapping[WeightKey, float] = self.program.initial_weights
+        self._learner = _learner(settings.learner)
+        for fault in unknown_constants(self.program, catalogue(settings.predicates)):
+            _log.warning("%s", fault)
+
+    @cached_property
+    def formulas(self) -> str:
+        return str(self.program)
+
+    def predicates(self) -> Iterable[Predicate]:
+        known = catalogue(self.settings.predicates)
+        return [known[name] for name in sorted(self.program.predicates & known.keys())]
+
+    def prepare(self, document: Document, anaphors: Sequence[int]) -> Grounded:
+        return Grounded.of(document.name, self.gatherer.case(document, anaphors), self.program)
+
+    def learn(self, prepared: Sequence[Grounded], answers: Sequence[Antecedents]) -> Self:
+        states, fitted = self._scorers.fit([each.case for each in prepared], answers, self.settings)
+        examples = [
+            Example(grounded.having(facts).network, grounded.target(gold), grounded.preference)
+            for grounded, facts, gold in zip(prepared, fitted, answers, strict=True)
+            if len(grounded.case.pairs)
+        ]
+        learned = logic.learn(self.program, examples, self._learner, self.settings.seed)
+        curve = [{"epoch": epoch.number, "loss": epoch.loss} for epoch in learned.curve]
+        text = str(self.program.with_weights(learned.weights))
+        trained = self.having(Parameters(_named(learned.weights), curve, states, text))
+        trained._weights = learned.weights
+        return trained
+
+    def restored(self, parameters: Parameters, origin: Origin) -> Self:
+        for formula in self.program.formulas:
+            if formula.weight and formula.weight.value is None:
+                remedy = "Write a weight in its brackets, or train the model again."
+                raise LogicError(f"{formula.label} has no weight", remedy, formula.place)
+        named = dataclasses.replace(parameters, weights=_named(self._weights))
+        return super().restored(named, origin)
+
+    def decide(self, prepared: Grounded) -> Resolution:
+        grounded = self._with_fitted(prepared)
+        return resolution_of(grounded, self._solve(grounded), self._deciding_weights)
+
+    def probabilities(self, prepared: Grounded, resolution: Resolution) -> dict[int, float]:
+        network = self._with_fitted(prepared).network
+        marginals = network.marginals(self._deciding_weights, seed=self.settings.seed)
+        return {
+            anaphor: marginals[link_atom(anaphor, entity)]
+            for anaphor, entity in resolution.antecedents.items()
+            if entity is not None
+        }
+
+    def account(self, prepared: Grounded, anaphor: int, entities: Iterable[int]) -> Account:
+        grounded, weights = self._with_fitted(prepared), self._deciding_weights
+        free = self._solve(grounded)
+        totals, links = grounded.network.contributions(free, weights), chosen_links(free)
+
+        def forced(entity: int) -> Alternative:
+            solution = self._solve(grounded, {link_atom(anaphor, entity): True})
+            if solution.status == "infeasible":
+                return Alternative(impossible_by=solution.conflict)
+            now = chosen_links(solution)
+            moved = {
+                other: min(now.get(other, ()), default=None)
+                for other in sorted({*links, *now} - {anaphor})
+                if links.get(other) != now.get(other)
+            }
+            changes = differences(totals, grounded.network.contributions(solution, weights))
+            return Alternative(changes, moved)
+
+        pool = set(grounded.case.pairs.pool.tolist())
+        return Account(free.objective, totals, {e: forced(e) for e in entities if e in pool})
+
+    @property
+    def _deciding_weights(self) -> Mapping[WeightKey, float]:
+        if not self.recognizes:
+            return self._weights
+        return Weights({**self._weights, (BIAS, ()): self.settings.recognition.bias})
+
+    def _with_fitted(self, prepared: Grounded) -> Grounded:
+        return prepared.having(self._scorers.facts(self.parameters.states, prepared.case))
+
+    def _solve(self, grounded: Grounded, clamp: dict[GroundAtom, bool] | None = None) -> Solution:
+        network, preference = grounded.network, grounded.preference
+        return network.solve(self._deciding_weights, clamp=clamp, preference=preference)
+
+
+def _learner(settings: LearnerSettings) -> Learner:
+    kind = getattr(logic, _LEARNERS[settings.name])
+    options = settings.model_dump(exclude={"name"}, exclude_none=True)
+    known = [field.name for field in dataclasses.fields(kind)]
+    for name in options.keys() - known:
+        raise SettingError(
+            f"the {settings.name} learner has no setting {name}", f"It has: {', '.join(known)}."
+        )
+    learner: Learner = kind(**options)
+    return learner
+
+
+def _named(weights: Mapping[WeightKey, float]) -> dict[str, float]:
+    with_constants = {label for label, constants in weights if constants}
+    return {
+        f"{label}({', '.join(constants)})" if constants else label: value
+        for (label, constants), value in weights.items()
+        if label != BIAS and (constants or value or label not in with_constants)
+    }

@@ -1,0 +1,106 @@
+"""A document in the engine's terms: its evidence, its ground network and its gold state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mln_bridging.logic import (
+    Evidence,
+    GroundAtom,
+    Network,
+    Program,
+    Symbols,
+    Table,
+    Target,
+    ground,
+)
+from mln_bridging.predicates.candidates import Pairs
+from mln_bridging.predicates.evidence import Case
+from mln_bridging.predicates.reading import Indices
+from mln_bridging.predicates.registry import Antecedents
+from mln_bridging.predicates.scene import Facts
+from mln_bridging.resolvers.programs import ANAPHOR, LINK
+
+
+def link_atom(anaphor: int, entity: int) -> GroundAtom:
+    return LINK, (f"M{anaphor}", f"E{entity}")
+
+
+def index_of(constant: str) -> int:
+    return int(constant[1:])
+
+
+def indices_of(column: Symbols) -> Indices:
+    return np.array(list(map(index_of, column.names)), dtype=np.intp)[column.codes]
+
+
+@dataclass(frozen=True)
+class Constants:
+    """Mention 12 is the anaphor M12, and entity 5 is E5."""
+
+    pairs: Pairs
+
+    @cached_property
+    def domains(self) -> dict[str, tuple[str, ...]]:
+        return {
+            "anaphor": tuple(f"M{anaphor}" for anaphor in self.pairs.anaphors.tolist()),
+            "entity": tuple(f"E{entity}" for entity in self.pairs.pool.tolist()),
+        }
+
+    def table(self, types: tuple[str, ...], facts: Facts) -> Table:
+        return tuple(
+            Symbols(self.domains[kind], self._codes(kind, np.asarray(column)))
+            if kind in self.domains
+            else column
+            for kind, column in zip(types, facts, strict=True)
+        )
+
+    def tables(self, program: Program, facts: Mapping[str, Facts]) -> dict[str, Table]:
+        used = sorted(facts.keys() & program.predicates)
+        return {name: self.table(program.declarations[name].types, facts[name]) for name in used}
+
+    def _codes(self, kind: str, column: Indices) -> Indices:
+        return np.searchsorted(self.pairs.pool, column) if kind == "entity" else column
+
+
+@dataclass(frozen=True)
+class Grounded:
+    name: str
+    case: Case
+    constants: Constants
+    network: Network
+
+    @classmethod
+    def of(cls, name: str, case: Case, program: Program) -> "Grounded":
+        constants = Constants(case.pairs)
+        network = ground(
+            program, Evidence(constants.tables(program, case.facts), constants.domains)
+        )
+        return cls(name, replace(case, facts={}), constants, network)
+
+    def having(self, fitted: Mapping[str, Facts]) -> "Grounded":
+        tables = self.constants.tables(self.network.program, fitted)
+        return replace(self, network=self.network.updated(tables))
+
+    @property
+    def preference(self) -> dict[str, tuple[Table, Indices]]:
+        """Among equal scores, an antecedent is better than none, and a nearer one better still."""
+        pairs = self.case.pairs
+        table = self.constants.table(("anaphor", "entity"), (pairs.anaphor, pairs.entity))
+        return {LINK: (table, 1 + pairs.mention)}
+
+    def target(self, gold: Antecedents) -> Target:
+        """Any gold antecedent will do. An anaphor with none among its candidates teaches nothing."""
+        pairs, answers, unknown = self.case.pairs, [], []
+        for anaphor, block in zip(pairs.anaphors.tolist(), pairs.blocks, strict=True):
+            candidates = pairs.entity[block].tolist()
+            if reachable := sorted(gold.get(anaphor, frozenset()).intersection(candidates)):
+                answers.append([link_atom(anaphor, entity) for entity in reachable])
+            elif anaphor in gold:
+                unknown += [link_atom(anaphor, entity) for entity in candidates]
+        if ANAPHOR not in self.network.program.predicates:
+            return Target(any_of=answers, closed=[LINK], free=unknown)
+        true = [(ANAPHOR, (f"M{m}",)) for m in pairs.anaphors.tolist() if m in gold]
+        return Target(true=true, any_of=answers, closed=[LINK, ANAPHOR], free=unknown)

@@ -1,0 +1,159 @@
+"""Mention-entity models (section 4.1): a classifier scores each pair, and the best one wins."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mln_bridging.corpus import Document
+from mln_bridging.errors import SettingError, suggest
+from mln_bridging.logic import Symbols
+from mln_bridging.predicates.candidates import Mask, Pairs
+from mln_bridging.predicates.catalogue import catalogue
+from mln_bridging.predicates.evidence import Case, Scorers
+from mln_bridging.predicates.registry import Antecedents, Predicate
+from mln_bridging.predicates.scene import Facts
+from mln_bridging.resolvers.base import Parameters, Resolver
+from mln_bridging.resolvers.resolution import Resolution, Scoreboard
+from mln_bridging.settings import Settings
+
+Matrix = NDArray[np.float64]
+Column = tuple[str, NDArray[np.intp], Any]
+"""A feature's name, the rows in which it is set, and its values there."""
+
+_CLASSIFIER = "classifier"
+_FEATURE_KEYS = (["anaphor"], ["entity"], ["anaphor", "entity"])
+
+
+class PairwiseResolver(Resolver[Case]):
+    """Both classifiers score a pair by a sum of `linear * x + square * x**2` over its features."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        super().__init__(name, settings)
+        used = list(self.predicates())
+        self._types = {predicate.name: predicate.declaration.types for predicate in used}
+        self._scorers = Scorers.among(used)
+
+    @abstractmethod
+    def _train(self, features: Matrix, is_link: Mask) -> tuple[Matrix, Matrix]:
+        """The linear and the square coefficient of each feature."""
+
+    def predicates(self) -> Iterable[Predicate]:
+        known, model = catalogue(self.settings.predicates), self.settings.model
+        for name in model.features:
+            if name not in known:
+                raise SettingError(f"there is no predicate {name}", suggest(name, known))
+            keys = sorted(t for t in known[name].declaration.types if t in ("anaphor", "entity"))
+            if not known[name].source or keys not in _FEATURE_KEYS:
+                remedy = "Use observed predicates of one anaphor, one entity or both."
+                raise SettingError(f"{name} cannot be a feature of a pair", remedy)
+        for name in set(model.without) - set(model.features):
+            raise SettingError(f"{self.name} has no feature {name}", suggest(name, model.features))
+        return [known[name] for name in model.features if name not in model.without]
+
+    def state_names(self) -> set[str]:
+        return super().state_names() | {_CLASSIFIER}
+
+    def prepare(self, document: Document, anaphors: Sequence[int]) -> Case:
+        return self.gatherer.case(document, anaphors)
+
+    def learn(self, prepared: Sequence[Case], answers: Sequence[Antecedents]) -> Self:
+        states, fitted = self._scorers.fit(prepared, answers, self.settings)
+        columns = [
+            list(self._columns(case.pairs, case.facts | more))
+            for case, more in zip(prepared, fitted, strict=True)
+        ]
+        names = sorted({name for document in columns for name, _, _ in document})
+        matrices = [_matrix(c, len(p.pairs), names) for c, p in zip(columns, prepared, strict=True)]
+        is_link = [
+            entity in gold[anaphor]
+            for case, gold in zip(prepared, answers, strict=True)
+            for anaphor, entity in zip(*_mentions_and_entities(case.pairs), strict=True)
+        ]
+        linear = square = np.zeros(len(names))
+        if names and len(set(is_link)) == 2:
+            linear, square = self._train(np.concatenate(matrices), np.array(is_link))
+        classifier = {"features": np.array(names, dtype=str), "linear": linear, "square": square}
+        weights = dict(zip(names, linear.tolist(), strict=True)) if not square.any() else {}
+        return self.having(Parameters(weights, states={**states, _CLASSIFIER: classifier}))
+
+    def decide(self, prepared: Case) -> Resolution:
+        states, pairs = self.parameters.states, prepared.pairs
+        classifier = states[_CLASSIFIER]
+        names = tuple(classifier["features"].tolist())
+        facts = prepared.facts | self._scorers.facts(states, prepared)
+        features = _matrix(self._columns(pairs, facts), len(pairs), names)
+        parts = features * classifier["linear"] + features**2 * classifier["square"]
+        board = Scoreboard(pairs.anaphors[pairs.anaphor], pairs.entity, names, parts)
+        return Resolution({m: board.best(m) for m in pairs.anaphors.tolist()}, board)
+
+    def _columns(self, pairs: Pairs, facts: Mapping[str, Facts]) -> Iterator[Column]:
+        for name, types in self._types.items():
+            keys = dict(zip(types, facts[name], strict=True))
+            rows, atoms = _rows_of_atoms(pairs, keys.get("anaphor"), keys.get("entity"))
+            values = None if types[-1] in ("anaphor", "entity") else facts[name][-1]
+            if isinstance(values, Symbols):
+                codes = values.codes[atoms]
+                for code in np.unique(codes).tolist():
+                    yield f"{name}({values.names[code]})", rows[codes == code], 1.0
+            else:
+                yield name, rows, 1.0 if values is None else values[atoms]
+
+
+class BayesResolver(PairwiseResolver):
+    """Naive Bayes as in WEKA: a Gaussian for each number, and smoothed counts for the rest."""
+
+    def _train(self, features: Matrix, is_link: Mask) -> tuple[Matrix, Matrix]:
+        from sklearn.naive_bayes import BernoulliNB, GaussianNB
+
+        linear, square = np.zeros((2, features.shape[1]))
+        is_binary = np.isin(features, (0, 1)).all(axis=0)
+        is_numeric = ~is_binary & (np.ptp(features, axis=0) > 0)
+        if is_binary.any():
+            present = BernoulliNB().fit(features[:, is_binary], is_link).feature_log_prob_
+            odds = present - np.log1p(-np.exp(present))
+            linear[is_binary] = odds[1] - odds[0]
+        if is_numeric.any():
+            normal = GaussianNB().fit(features[:, is_numeric], is_link)
+            means, precisions = normal.theta_, 1 / normal.var_
+            linear[is_numeric] = means[1] * precisions[1] - means[0] * precisions[0]
+            square[is_numeric] = (precisions[0] - precisions[1]) / 2
+        return linear, square
+
+
+class SvmResolver(PairwiseResolver):
+    """A linear SVM whose classes are weighted by their ratio (the paper's footnote 9)."""
+
+    def _train(self, features: Matrix, is_link: Mask) -> tuple[Matrix, Matrix]:
+        from scipy.sparse import csr_array
+        from sklearn.svm import LinearSVC
+
+        scale = np.abs(features).max(axis=0).clip(min=1.0)
+        svm = LinearSVC(C=self.settings.model.cost, class_weight="balanced", dual=False)
+        svm.fit(csr_array(features / scale), is_link)
+        return svm.coef_[0] / scale, np.zeros(len(scale))
+
+
+def _mentions_and_entities(pairs: Pairs) -> tuple[list[int], list[int]]:
+    return pairs.anaphors[pairs.anaphor].tolist(), pairs.entity.tolist()
+
+
+def _rows_of_atoms(pairs: Pairs, anaphors: Any, entities: Any) -> tuple[Any, Any]:
+    """The pairs that a predicate's atoms describe, and the atom for each."""
+    if anaphors is None:
+        return np.nonzero(pairs.entity[:, None] == entities)
+    if entities is None:
+        return np.nonzero(pairs.anaphor[:, None] == anaphors)
+    rows = pairs.rows(anaphors, entities)
+    return rows[rows >= 0], np.flatnonzero(rows >= 0)
+
+
+def _matrix(columns: Iterable[Column], length: int, names: Sequence[str]) -> Matrix:
+    position = {name: number for number, name in enumerate(names)}
+    matrix = np.zeros((length, len(names)))
+    for name, rows, values in columns:
+        if name in position:
+            matrix[rows, position[name]] = values
+    return matrix

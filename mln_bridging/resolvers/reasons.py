@@ -1,0 +1,98 @@
+"""Reading a MAP state as links, with each formula's part in them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from mln_bridging.logic import Network, Solution, Symbols, Table, WeightKey
+from mln_bridging.predicates.reading import Indices
+from mln_bridging.resolvers.networks import Grounded, index_of, indices_of, link_atom
+from mln_bridging.resolvers.programs import ANAPHOR, LINK, SIBLING
+from mln_bridging.resolvers.resolution import Resolution, Scoreboard, Support
+
+Weights = Mapping[WeightKey, float]
+
+
+def chosen_links(solution: Solution) -> dict[int, set[int]]:
+    """Each resolved anaphor's entities. There are several only if a user has dropped f1."""
+    links = defaultdict(set)
+    for anaphor, entity in solution.true_atoms(LINK):
+        links[index_of(anaphor)].add(index_of(entity))
+    return dict(links)
+
+
+def resolution_of(grounded: Grounded, solution: Solution, weights: Weights) -> Resolution:
+    board, links = _scoreboard(grounded, weights), chosen_links(solution)
+    antecedents: dict[int, int | None] = dict.fromkeys(grounded.case.pairs.anaphors.tolist())
+    for anaphor, entities in links.items():
+        best = board.options(anaphor, 0, also=entities) if len(entities) > 1 else []
+        antecedents[anaphor] = best[0].entity if best else min(entities)
+    totals: dict[int, Counter[tuple[str, int]]] = defaultdict(Counter)
+    for anaphor, label, other, weight in _support(solution, weights, links):
+        totals[anaphor][label, other] += weight  # type: ignore[assignment]
+    support = {
+        anaphor: [Support(*key, weight) for key, weight in sorted(found.items()) if weight]
+        for anaphor, found in totals.items()
+    }
+    return Resolution(antecedents, board, support=support)
+
+
+def _columns(table: Table) -> list[Indices]:
+    return [indices_of(column) for column in table if isinstance(column, Symbols)]
+
+
+def _scoreboard(grounded: Grounded, weights: Weights) -> Scoreboard:
+    network, pairs = grounded.network, grounded.case.pairs
+    links = network.atom_contributions(LINK, weights)
+    anaphors, entities = _columns(links.atoms)
+    rows = pairs.rows(np.searchsorted(pairs.anaphors, anaphors), entities)
+    labels = tuple(links.labels)
+    parts = np.zeros((len(pairs), len(labels)))
+    parts[rows[rows >= 0]] = links.gains.toarray()[rows >= 0]
+    if ANAPHOR in network.program.predicates:
+        # A link also earns whatever its anaphor earns by being one.
+        own = network.atom_contributions(ANAPHOR, weights)
+        gains = np.zeros((len(pairs.anaphors), len(own.labels)))
+        gains[np.searchsorted(pairs.anaphors, _columns(own.atoms)[0])] = own.gains.toarray()
+        labels, parts = labels + tuple(own.labels), np.hstack([parts, gains[pairs.anaphor]])
+    forbidden_by = [""] * len(pairs)
+    if len(ruled_out := np.setdiff1d(np.arange(len(pairs)), rows)):
+        keys = pairs.anaphor[ruled_out], pairs.entity[ruled_out]
+        table = grounded.constants.table(("anaphor", "entity"), keys)
+        for row, label in zip(ruled_out, network.forbidding(LINK, table), strict=True):
+            forbidden_by[row] = label or "the hard formulas together"
+    return Scoreboard(pairs.anaphors[pairs.anaphor], pairs.entity, labels, parts, forbidden_by)
+
+
+def _support(
+    solution: Solution, weights: Weights, links: Mapping[int, set[int]]
+) -> Iterator[tuple[int, str, int, float]]:
+    """Each anaphor with a formula, another anaphor, and what the formula gives for the two."""
+    network = solution.network
+    if SIBLING in network.program.predicates:
+        siblings = {tuple(map(index_of, atom)) for atom in solution.true_atoms(SIBLING)}
+        found = network.atom_contributions(SIBLING, weights)
+        gains, (firsts, seconds) = found.gains.tocoo(), _columns(found.atoms)
+        for row, column, gain in zip(gains.row, gains.col, gains.data.tolist(), strict=True):
+            first, second = int(firsts[row]), int(seconds[row])
+            if first != second and (first, second) in siblings:
+                yield first, found.labels[column], second, gain
+                yield second, found.labels[column], first, gain
+    if _has_joint_formulas(network):
+        for anaphor, entities in links.items():
+            for grounding in network.groundings(
+                solution, weights, link_atom(anaphor, min(entities))
+            ):
+                names = {name for _, names in grounding.atoms for name in names if name[0] == "M"}
+                if others := sorted(set(map(index_of, names)) - {anaphor}):
+                    yield anaphor, grounding.label, others[0], grounding.gain
+
+
+def _has_joint_formulas(network: Network) -> bool:
+    hidden = network.program.hidden
+    return any(
+        sum(getattr(node, "predicate", None) in hidden for node in formula.body.walk()) > 1
+        for formula in network.program.formulas
+        if not formula.is_hard
+    )

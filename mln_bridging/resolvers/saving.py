@@ -1,0 +1,177 @@
+"""Saved models: a folder of text files that a person can read, and arrays. None holds code.
+
+model.json     the format's version, the settings, and what the model was trained on
+formulas.mln   a Markov logic model's formulas, with the learned weights written in
+fitted/        what each classifier or scorer learned
+recognition/   the same three for the model that also recognises anaphors, if there is one
+"""
+
+import hashlib
+import io
+import json
+import logging
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, StringConstraints
+
+from mln_bridging.cache import digest
+from mln_bridging.errors import Place, SettingError, accessing
+from mln_bridging.files import write_files
+from mln_bridging.predicates.registry import State
+from mln_bridging.resolvers.base import Origin, Parameters, Resolver
+from mln_bridging.resolvers.kinds import build_resolver
+from mln_bridging.resolvers.programs import recorded_program
+from mln_bridging.settings import Settings
+from mln_bridging.versioned import read_versioned
+
+MODEL_FORMAT = 1
+MANIFEST = "model.json"
+
+_log = logging.getLogger(__name__)
+_FORMULAS, _RECOGNITION = "formulas.mln", "recognition"
+_READABLE_NUMBERS = 2000
+_RETRAIN = "Copy the model again, or train it again."
+
+
+class Training(BaseModel):
+    checksum: str
+    anaphors: int
+    documents: list[str]
+
+
+class Manifest(BaseModel):
+    format: int
+    name: str
+    recognition: bool
+    """Whether the folder has a `recognition` part."""
+    settings: Settings
+    counts: str
+    versions: dict[str, str]
+    weights: dict[str, float]
+    learning_curve: list[dict[str, float]]
+    fitted: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]+\.(json|npz)$")], str]
+    """Each file in `fitted/`, with a digest of its arrays."""
+    trained_on: Training
+
+
+def save_model(
+    folder: Path,
+    resolver: Resolver[Any],
+    recogniser: Resolver[Any] | None,
+    training: Training,
+    versions: dict[str, str],
+) -> None:
+    files = _files(resolver, recogniser is not None, training, versions)
+    if recogniser is not None:
+        inner = _files(recogniser, False, training, versions)
+        files = {f"{_RECOGNITION}/{name}": content for name, content in inner.items()} | files
+    write_files(folder, files)
+
+
+def read_manifest(folder: Path, recognize: bool = False) -> tuple[Path, Manifest]:
+    """The folder of the part that does the job, and its manifest."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        remedy = "Give the folder that `mln-bridging train --out` wrote."
+        raise SettingError(
+            f"this is no saved model: it has no {MANIFEST}", remedy, Place(str(folder))
+        )
+    manifest = read_versioned(path, Manifest, MODEL_FORMAT, _RETRAIN)
+    if not recognize:
+        return folder, manifest
+    if not manifest.recognition:
+        remedy = "Train rich or neural with --recognize, or mark the anaphors in the input."
+        raise SettingError(
+            "this model was not trained to recognise anaphors", remedy, Place(str(folder))
+        )
+    return read_manifest(folder / _RECOGNITION)
+
+
+def load_model(folder: Path, manifest: Manifest, settings: Settings, source: str) -> Resolver[Any]:
+    """`settings` are the manifest's, without its code and with the user's overrides."""
+    text = program = None
+    if settings.model.kind == "markov":
+        with accessing(folder / _FORMULAS, SettingError):
+            text = (folder / _FORMULAS).read_text(encoding="utf-8-sig")
+        program = recorded_program(text, str(folder / _FORMULAS), settings)
+    resolver = build_resolver(manifest.name, settings, program)
+    states = {
+        Path(name).stem: _read_state(folder / "fitted" / name, checksum)
+        for name, checksum in manifest.fitted.items()
+    }
+    for name in resolver.state_names() - states.keys():
+        raise SettingError(f"the model lacks its fitted {name}", _RETRAIN, Place(str(folder)))
+    if (counts := resolver.gatherer.knowledge.counts_identity) != manifest.counts:
+        _log.warning(
+            "%s was trained with other counts (%s, now %s), so its weights may not fit",
+            manifest.name,
+            manifest.counts,
+            counts,
+        )
+    parameters = Parameters(manifest.weights, manifest.learning_curve, states, text)
+    texts = frozenset(manifest.trained_on.documents)
+    return resolver.restored(parameters, Origin(source, digest(text, manifest.fitted), texts))
+
+
+def _files(
+    resolver: Resolver[Any], recognition: bool, training: Training, versions: dict[str, str]
+) -> dict[str, str | bytes]:
+    learned, files, fitted = resolver.parameters, {}, {}
+    for name, state in sorted(learned.states.items()):
+        suffix, content = _state_file(state)
+        files[f"fitted/{name}{suffix}"], fitted[name + suffix] = content, _state_digest(state)
+    manifest = Manifest(
+        format=MODEL_FORMAT,
+        name=resolver.name,
+        recognition=recognition,
+        settings=resolver.settings,
+        counts=resolver.gatherer.knowledge.counts_identity,
+        versions=versions,
+        weights={} if learned.formulas else dict(learned.weights),
+        learning_curve=[dict(point) for point in learned.curve],
+        fitted=fitted,
+        trained_on=training,
+    )
+    if learned.formulas:
+        files[_FORMULAS] = learned.formulas
+    described = manifest.model_dump_json(indent=2, exclude={"settings": {"parallel", "cache"}})
+    return files | {MANIFEST: described + "\n"}
+
+
+def _state_file(state: State) -> tuple[str, str | bytes]:
+    if sum(array.size for array in state.values()) > _READABLE_NUMBERS:
+        archive = io.BytesIO()
+        np.savez_compressed(archive, allow_pickle=False, **state)
+        return ".npz", archive.getvalue()
+    arrays = {
+        name: {"type": array.dtype.str, "shape": array.shape, "values": array.ravel().tolist()}
+        for name, array in state.items()
+    }
+    return ".json", json.dumps(arrays, indent=2, ensure_ascii=False) + "\n"
+
+
+def _read_state(path: Path, checksum: str) -> State:
+    with accessing(path, SettingError):
+        data = path.read_bytes()
+    try:
+        if path.suffix == ".npz":
+            state = dict(np.load(io.BytesIO(data), allow_pickle=False))
+        else:
+            state = {
+                name: np.array(array["values"], array["type"]).reshape(array["shape"])
+                for name, array in json.loads(data).items()
+            }
+    except Exception:  # numpy, zipfile and json have no common error for a damaged file.
+        state = None
+    if state is None or _state_digest(state) != checksum:
+        raise SettingError("the file is damaged", _RETRAIN, Place(str(path)))
+    return state
+
+
+def _state_digest(state: State) -> str:
+    checksum = hashlib.sha256()
+    for name, array in sorted(state.items()):
+        checksum.update(repr((name, array.shape)).encode() + array.tobytes())
+    return checksum.hexdigest()[:32]
