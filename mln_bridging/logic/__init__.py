@@ -13,6 +13,7 @@
 Names load on first use, so that parsing and checking import neither numpy nor the solver.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -24,61 +25,45 @@ if TYPE_CHECKING:
         parse_evidence,
         read_evidence,
     )
+    from mln_bridging.logic.explaining import AtomContributions, Firing, Grounding
+    from mln_bridging.logic.inference.marginals import Marginals
+    from mln_bridging.logic.learning.gradient import TorchLearner
     from mln_bridging.logic.learning.likelihood import Likelihood
     from mln_bridging.logic.learning.online import Mira, Perceptron
-    from mln_bridging.logic.learning.targets import Target
+    from mln_bridging.logic.learning.targets import Target, complete
     from mln_bridging.logic.learning.training import Epoch, Example, Learned, Learner, learn
-    from mln_bridging.logic.network import Network, Solution, ground
+    from mln_bridging.logic.network import Network, Preference, ground
     from mln_bridging.logic.parsing import load_program, parse_program, read_settings
     from mln_bridging.logic.program import Declaration, Formula, Program, Setting
+    from mln_bridging.logic.solution import Solution
     from mln_bridging.logic.weights import WeightKey, Weights
 
 _MODULES = {
     "evidence": "Evidence GroundAtom Symbols Table parse_evidence read_evidence",
+    "explaining": "AtomContributions Firing Grounding",
+    "inference.marginals": "Marginals",
+    "learning.gradient": "TorchLearner",
     "learning.likelihood": "Likelihood",
     "learning.online": "Mira Perceptron",
-    "learning.targets": "Target",
+    "learning.targets": "Target complete",
     "learning.training": "Epoch Example Learned Learner learn",
-    "network": "Network Solution ground",
+    "network": "Network Preference ground",
     "parsing": "load_program parse_program read_settings",
     "program": "Declaration Formula Program Setting",
+    "solution": "Solution",
     "weights": "WeightKey Weights",
 }
 
 __all__ = [
-    "Declaration",
-    "Epoch",
-    "Evidence",
-    "Example",
-    "Formula",
-    "GroundAtom",
-    "Learned",
-    "Learner",
-    "Likelihood",
-    "Mira",
-    "Network",
-    "Perceptron",
-    "Program",
-    "Setting",
-    "Solution",
-    "Symbols",
-    "Table",
-    "Target",
-    "WeightKey",
-    "Weights",
-    "ground",
-    "learn",
-    "load_program",
-    "parse_evidence",
-    "parse_program",
-    "read_evidence",
-    "read_settings",
-]
+    "AtomContributions", "Declaration", "Epoch", "Evidence", "Example", "Firing", "Formula",
+    "GroundAtom", "Grounding", "Learned", "Learner", "Likelihood", "Marginals", "Mira", "Network",
+    "Perceptron", "Preference", "Program", "Setting", "Solution", "Symbols", "Table", "Target",
+    "TorchLearner", "WeightKey", "Weights", "complete", "ground", "learn", "load_program",
+    "parse_evidence", "parse_program", "read_evidence", "read_settings",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    from importlib import import_module
-
     for module, names in _MODULES.items():
         if name in names.split():
             return getattr(import_module(f"{__name__}.{module}"), name)

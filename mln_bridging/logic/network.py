@@ -1,31 +1,37 @@
 """A program grounded on one piece of evidence, and its solutions."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mln_bridging.errors import LogicError
+from mln_bridging.logic import explaining
 from mln_bridging.logic.arrays import Array, Floats, Ints, concatenate, sums
-from mln_bridging.logic.evidence import Evidence, GroundAtom, Symbols, Table, table_rows
+from mln_bridging.logic.conflicts import contradiction, find_conflict
+from mln_bridging.logic.evidence import Evidence, GroundAtom, Symbols, Table
 from mln_bridging.logic.grounding.constraints import EAGER_ROWS, Constraints, ground_constraints
 from mln_bridging.logic.grounding.formulas import Groundings, ground_soft
+from mln_bridging.logic.grounding.joins import Bindings
 from mln_bridging.logic.grounding.layout import Layout
 from mln_bridging.logic.grounding.objective import Objective
-from mln_bridging.logic.grounding.plan import plan_for
+from mln_bridging.logic.grounding.plan import Presolve, plan_for
 from mln_bridging.logic.grounding.relations import Database
-from mln_bridging.logic.inference.search import Status, find_best
+from mln_bridging.logic.inference.factors import FactorGraph, follows_labels
+from mln_bridging.logic.inference.marginals import Marginals, find_marginals, to_pgmpy
+from mln_bridging.logic.inference.search import find_best
 from mln_bridging.logic.inference.state import State
-from mln_bridging.logic.program import Program
+from mln_bridging.logic.program import Formula, Program
+from mln_bridging.logic.solution import Solution
 from mln_bridging.logic.weights import WeightKey
 
 Preference = Mapping[str, tuple[Table, Array]]
 
 
-def ground(program: Program, evidence: Evidence, *, presolve: bool = True) -> "Network":
-    """Ground a program by joins. Without `presolve`, solving is slower and finds the same score."""
+def ground(program: Program, evidence: Evidence, *, presolve: Presolve = "full") -> "Network":
+    """Ground a program by joins. With less `presolve`, solving is slower and just as exact."""
     database = Database(program, evidence)
     opened = frozenset(evidence.unknown.keys() & program.declarations.keys()) - program.hidden
     layout = Layout(plan_for(program, opened, presolve), database)
@@ -41,7 +47,7 @@ class Network:
     layout: Layout
     constraints: Constraints
     soft: tuple[Groundings, ...]
-    presolve: bool
+    presolve: Presolve
 
     @property
     def program(self) -> Program:
@@ -75,7 +81,7 @@ class Network:
         clamp: Mapping[GroundAtom, bool] | None = None,
         preference: Preference | None = None,
         time_limit: float | None = None,
-    ) -> "Solution":
+    ) -> Solution:
         """The state with the highest score among those that keep the hard formulas and `clamp`.
 
         Among equal optima it takes the one whose true atoms have the greatest total `preference`.
@@ -118,31 +124,70 @@ class Network:
         denied = np.array([not value for value in clamp.values()])
         return self.constraints.requiring(self.literals(clamp) ^ denied, self.layout)
 
-    def conflict(self, clamp: Mapping[GroundAtom, bool] | None = None) -> tuple[str, ...]:
-        """Labels of hard formulas that no state satisfies together, none of them needlessly."""
+    def conflict(self, clamp: Mapping[GroundAtom, bool] | None = None) -> list[Formula]:
+        """The hard formulas that make this network infeasible."""
         # Dropping a formula must not drop its constants from the domains.
-        evidence = self.database.evidence
-        program = replace(self.program, domains=self.program.domains)
-        evidence = replace(evidence, domains=self.database.domains)
-        hard = [formula for formula in program.formulas if formula.is_hard]
-        exclusive = [d for d in program.declarations.values() if d.exclusive]
-        kept = {*(f.label for f in hard), *(str(replace(d, hidden=False)) for d in exclusive)}
-        order = [*(f.label for f in hard), *(str(replace(d, hidden=False)) for d in exclusive)]
-        for label in reversed(order):
-            rest = kept - {label}
-            declarations = dict(program.declarations) | {
-                d.name: replace(d, exclusive=())
-                for d in exclusive
-                if str(replace(d, hidden=False)) not in rest
-            }
-            formulas = tuple(formula for formula in hard if formula.label in rest)
-            fewer = replace(program, formulas=formulas, declarations=declarations)
-            try:
-                if ground(fewer, evidence).solve({}, clamp=clamp).status == "infeasible":
-                    kept = rest
-            except LogicError:  # Without this formula the network is too large to tell.
-                continue
-        return tuple(label for label in order if label in kept)
+        evidence = replace(self.database.evidence, domains=self.database.domains)
+        return find_conflict(
+            self.program, lambda p: ground(p, evidence).solve({}, clamp=clamp).has_state
+        )
+
+    def marginals(
+        self,
+        weights: Mapping[WeightKey, float],
+        seed: int = 0,
+        *,
+        query: Collection[str] | None = None,
+        always_sample: bool = False,
+    ) -> Marginals:
+        """The probabilities of the atoms of the `query` predicates, by default all hidden ones."""
+        query = sorted(self.layout.plan.hidden) if query is None else query
+        return find_marginals(self._factor_graph(weights), query, seed, always_sample)
+
+    def to_pgmpy(self, weights: Mapping[WeightKey, float]) -> Any:
+        """The same distribution as a pgmpy `DiscreteMarkovNetwork`, with a variable for a block."""
+        return to_pgmpy(self._factor_graph(weights))
+
+    def _factor_graph(self, weights: Mapping[WeightKey, float]) -> FactorGraph:
+        if not self.solve({}).has_state:
+            raise contradiction(self.conflict())
+        network = self
+        if self.layout.pairs and not follows_labels(self.layout.pairs.laws):
+            network = ground(self.program, self.database.evidence, presolve="blocks")
+        scores = network.objective.scores(network.weight_vector(weights))
+        return FactorGraph(network.objective, network.constraints, scores)
+
+    def contributions(
+        self, solution: Solution, weights: Mapping[WeightKey, float]
+    ) -> dict[str, float]:
+        """Each soft formula's share of the solution's objective."""
+        return explaining.contributions(self, solution.state, self.weight_vector(weights))
+
+    def atom_contributions(
+        self, predicate: str, weights: Mapping[WeightKey, float]
+    ) -> explaining.AtomContributions:
+        return explaining.atom_contributions(self, predicate, self.weight_vector(weights))
+
+    def forbidding(self, predicate: str, atoms: Table) -> list[str | None]:
+        """For each atom, the first hard formula that rules it out on the evidence alone."""
+        return explaining.forbidding(self, predicate, atoms)
+
+    def groundings(
+        self, solution: Solution, weights: Mapping[WeightKey, float], atom: GroundAtom
+    ) -> list[explaining.Grounding]:
+        """The soft groundings that tie an atom to others, directly or through agreement."""
+        return explaining.groundings(self, solution.state, self.weight_vector(weights), atom)
+
+    def firings(self, solution: Solution | None = None) -> dict[str, explaining.Firing]:
+        """For each soft formula. Without a solution, all hidden atoms count as false."""
+        return explaining.firings(
+            self, solution.state if solution else State.all_false(self.layout)
+        )
+
+    @cached_property
+    def bindings(self) -> dict[str, Bindings]:
+        """Where explanations keep the bindings of formulas that they have needed."""
+        return {}
 
 
 def tables_of(atoms: Iterable[GroundAtom], layout: Layout) -> list[tuple[str, Table, Ints]]:
@@ -159,63 +204,3 @@ def tables_of(atoms: Iterable[GroundAtom], layout: Layout) -> list[tuple[str, Ta
         table = tuple(map(Symbols.of, zip(*own.values(), strict=True)))
         found.append((predicate, table, np.array(list(own))))
     return found
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """How solving ended, and the state that it found.
-
-    With the status "time_limit" the optimum may exceed the objective by up to `gap`, and there is
-    a state only if one was found that keeps the hard formulas.
-    """
-
-    status: Status
-    gap: float
-    rounds: int
-    network: Network = field(repr=False)
-    found: State | None = field(repr=False)
-    scores: Floats = field(repr=False)
-    clamp: Mapping[GroundAtom, bool] | None = field(default=None, repr=False)
-
-    @property
-    def has_state(self) -> bool:
-        return self.found is not None
-
-    @property
-    def state(self) -> State:
-        if self.found is not None:
-            return self.found
-        if self.status == "time_limit":
-            cause = "the time ran out before any state kept the hard formulas"
-            raise LogicError(cause, "Allow more time.")
-        formulas = {formula.label: formula for formula in self.network.program.formulas}
-        lines = [f"    {formulas.get(label, label)}" for label in self.conflict]
-        places = [formulas[label].place for label in self.conflict if label in formulas]
-        cause = f"no state satisfies these hard formulas: {', '.join(self.conflict)}"
-        remedy = "\n".join([*lines, "Remove one, give it a weight, or correct the evidence."])
-        raise LogicError(
-            cause, remedy, replace(p, text=None) if places and (p := places[0]) else None
-        )
-
-    @cached_property
-    def objective(self) -> float:
-        """The state's score, less that of the state in which every hidden atom is false."""
-        if self.found is None:
-            return -math.inf
-        objective, nothing = self.network.objective, State.all_false(self.network.layout)
-        gained = self.found.quantities(objective) * 1.0 - nothing.quantities(objective)
-        return float(self.scores @ gained)
-
-    @cached_property
-    def conflict(self) -> tuple[str, ...]:
-        """If infeasible, the labels of hard formulas that contradict each other or the evidence."""
-        return self.network.conflict(self.clamp) if self.status == "infeasible" else ()
-
-    def true_table(self, predicate: str) -> Table:
-        atoms = self.network.layout.true_atoms(predicate, self.state.values)
-        return self.network.database.decode(predicate, atoms.columns)
-
-    def true_atoms(self, predicate: str) -> list[tuple[str, ...]]:
-        atoms = self.network.layout.true_atoms(predicate, self.state.values)
-        table = self.network.database.decode(predicate, atoms.columns)
-        return table_rows(table) if atoms.size else []

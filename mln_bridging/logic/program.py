@@ -10,6 +10,9 @@ from typing import Any
 from mln_bridging.errors import LogicError, Place, suggest
 from mln_bridging.logic.syntax import (
     NUMERIC_TYPES,
+    Atom,
+    Constant,
+    Count,
     Node,
     Variable,
     format_atom,
@@ -30,6 +33,15 @@ class Declaration:
     hidden: bool = False
     exclusive: tuple[int, ...] = ()
     place: Place | None = field(default=None, compare=False, repr=False)
+
+    def exactly_one(self) -> "Formula | None":
+        """The hard formula that the `!` marks stand for. Its label is this declaration."""
+        if not self.exclusive:
+            return None
+        variables = tuple(Variable(f"x{i + 1}") for i in range(len(self.types)))
+        counted = tuple(variables[i] for i in self.exclusive)
+        body = Count(counted, Atom(self.name, variables), "=", Constant("1"))
+        return Formula(str(replace(self, hidden=False)), body, None, place=self.place)
 
     def __str__(self) -> str:
         types = (kind + "!" * (i in self.exclusive) for i, kind in enumerate(self.types))

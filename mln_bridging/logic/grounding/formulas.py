@@ -46,11 +46,11 @@ class Groundings:
 
 
 @contextmanager
-def within_limits(formula: Formula) -> Iterator[None]:
+def within_limits(formula: Formula, limit: int = MAX_ROWS) -> Iterator[None]:
     try:
         yield
     except TooManyRowsError as excess:
-        size = f"at least {excess.args[0]:,} groundings; the limit is {MAX_ROWS:,}"
+        size = f"at least {excess.args[0]:,} groundings; the limit is {limit:,}"
         remedy = "Add an observed condition that ties its variables together, or split it."
         raise LogicError(f"{formula.label} has {size}", remedy, formula.place) from None
 

@@ -20,7 +20,7 @@ from mln_bridging.logic.grounding.patterns import Clause
 from mln_bridging.logic.grounding.plan import Plan, argument_names
 from mln_bridging.logic.grounding.relations import MAX_ROWS, Database, Relation, TooManyRowsError
 from mln_bridging.logic.normal import split
-from mln_bridging.logic.syntax import NUMERIC_TYPES, And, Atom, Node, Variable
+from mln_bridging.logic.syntax import NUMERIC_TYPES, And, Atom, Node, Variable, format_atom
 
 
 @dataclass(frozen=True)
@@ -160,6 +160,19 @@ class Layout:
             rows = listed.keys.find(atoms.take(known, key).columns, len(known))
             blocks[known] = np.where(rows < 0, -1, listed.first_block + rows)
         return blocks
+
+    def block_names(self, predicate: str) -> dict[int, str]:
+        """For each of the predicate's at-most-one blocks, a name like Link(M1, _)."""
+        listed, kinds = self._listed[predicate], self.database.declarations[predicate].types
+        key, names = self.plan.patterns.blocks.get(predicate, ()), {}
+        for row in range(listed.keys.size) if listed.keys else ():
+            arguments = ["_"] * len(kinds)
+            for position, column in zip(
+                key, listed.keys.columns if listed.keys else (), strict=True
+            ):
+                arguments[position] = self.database.names(kinds[position])[column[row]]
+            names[listed.first_block + row] = format_atom(predicate, tuple(arguments))
+        return names
 
     def open_atoms(self, predicate: str) -> tuple[Relation, Ints]:
         """Every atom that is not ruled out, and its literal."""

@@ -60,13 +60,13 @@ class Patterns:
 
 
 def find_patterns(
-    clauses: Sequence[Clause], hidden: Mapping[str, Declaration]
+    clauses: Sequence[Clause], hidden: Mapping[str, Declaration], with_agreement: bool
 ) -> tuple[Patterns, list[Clause]]:
     """The patterns among the `hidden` predicates, and the clauses that are left to enforce."""
     finder = _Finder(clauses, dict(sorted(hidden.items())))
     finder.find_blocks()
     finder.find_aliases()
-    agreement = finder.find_agreement()
+    agreement = finder.find_agreement() if with_agreement else None
     left = [rest for clause in clauses for rest in finder.absorbed.get(clause, [clause])]
     return Patterns(finder.blocks, finder.aliases, agreement), left
 

@@ -1,7 +1,8 @@
 """What can be worked out from a program before any evidence is seen."""
 
 from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Literal
 
 from mln_bridging.logic.checking import Typing, numeric_types
 from mln_bridging.logic.grounding.patterns import Clause, Patterns, find_patterns
@@ -26,6 +27,9 @@ from mln_bridging.logic.syntax import (
     Or,
     Variable,
 )
+
+# Which patterns are used: all, all but agreement, or none.
+Presolve = Literal["full", "blocks", "none"]
 
 _ALWAYS = And(())
 
@@ -71,7 +75,7 @@ def argument_names(arity: int) -> list[str]:
     return [f"#{position}" for position in range(arity)]
 
 
-def plan_for(program: Program, opened: frozenset[str], presolve: bool) -> Plan:
+def plan_for(program: Program, opened: frozenset[str], presolve: Presolve) -> Plan:
     """`opened` names the observed predicates that have unknown atoms."""
     key = opened, presolve
     if key not in program.plans:
@@ -80,19 +84,20 @@ def plan_for(program: Program, opened: frozenset[str], presolve: bool) -> Plan:
     return plan
 
 
-def _plan(program: Program, opened: frozenset[str], presolve: bool) -> Plan:
+def _plan(program: Program, opened: frozenset[str], presolve: Presolve) -> Plan:
     hidden, numeric = program.hidden | opened, numeric_types(program.domains)
     clauses: list[Clause] = []
     typings = []
-    for formula in (*_exclusivity(program, hidden), *program.formulas):
+    declared = [d.exactly_one() for d in program.declarations.values() if d.name in hidden]
+    for formula in (*filter(None, declared), *program.formulas):
         typing = Typing(formula, program.declarations, numeric)
         if formula.is_hard:
             clauses += _clauses(formula, typing, hidden)
         else:
             typings.append((formula, typing))
 
-    eligible = {name: program.declarations[name] for name in program.hidden if presolve}
-    patterns, clauses = find_patterns(clauses, eligible)
+    eligible = {name: program.declarations[name] for name in program.hidden if presolve != "none"}
+    patterns, clauses = find_patterns(clauses, eligible, with_agreement=presolve == "full")
     agreed = patterns.agreement.predicate if patterns.agreement else None
     restrictions: dict[str, tuple[Restriction, ...]] = dict.fromkeys(hidden, ())
     others = []
@@ -110,16 +115,6 @@ def _plan(program: Program, opened: frozenset[str], presolve: bool) -> Plan:
         hints = _hints(core, hidden, agreed) + _hints(negate(core), hidden, agreed)
         soft.append(SoftFormula(formula, typing.types, typing.body.free, (*guards,), hints, core))
     return Plan(program, hidden, numeric, patterns, restrictions, tuple(others), tuple(soft))
-
-
-def _exclusivity(program: Program, hidden: Set[str]) -> Iterator[Formula]:
-    """The hard formulas that `!` in a declaration stands for. Each is labelled by it."""
-    for declared in program.declarations.values():
-        if declared.exclusive and declared.name in hidden:
-            variables = tuple(Variable(f"x{i}") for i in range(len(declared.types)))
-            counted = tuple(variables[i] for i in declared.exclusive)
-            body = Count(counted, Atom(declared.name, variables), "=", Constant("1"))
-            yield Formula(str(replace(declared, hidden=False)), body, None, place=declared.place)
 
 
 def _clauses(formula: Formula, typing: Typing, hidden: Set[str]) -> Iterator[Clause]:

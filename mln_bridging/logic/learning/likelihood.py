@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import optimize, sparse
 
-from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, concatenate
-from mln_bridging.logic.learning.moves import blocked_slots, coupled_counts
+from mln_bridging.logic.arrays import NO_INTS, Array, Bools, Floats, Ints, concatenate
+from mln_bridging.logic.learning.moves import blocked_slots, coupled_quantities
 from mln_bridging.logic.learning.online import Perceptron
 from mln_bridging.logic.learning.training import Case, Task
 
@@ -39,8 +39,9 @@ class Likelihood:
         return weights, losses
 
     def _maximise(self, task: Task) -> tuple[Floats, list[float]]:
-        softmax = Softmax.of(task)
-        if not len(softmax.starts) or not (task.lower < task.upper).any():
+        if not task.cases or not (task.lower < task.upper).any():
+            return task.start, []
+        if not len((softmax := Softmax.of(task)).starts):
             return task.start, []
         # In units of each weight's curvature, L-BFGS needs far fewer steps.
         units = 1 / np.sqrt(softmax.curvature() + self.l2 + 1e-6)
@@ -78,36 +79,45 @@ def _holding(task: Task, held: Bools, weights: Floats) -> Task:
 
 @dataclass(frozen=True)
 class Options:
-    """The slots among which a case's supervised blocks choose, with their counts."""
+    """The slots among which a case's supervised blocks choose; `starts` parts the blocks.
+
+    Besides its own score, slot `slots[rows[i]]` earns `amounts[i]` times that of `quantities[i]`.
+    """
 
     slots: Ints
     starts: Ints
     is_gold: Bools
     rows: Ints
-    columns: Ints
+    quantities: Ints
     amounts: Array
 
     @classmethod
     def of(cls, case: Case, weights: Floats) -> "Options":
         objective, layout = case.objective, case.network.layout
         allowed, gold = case.network.constraints.allowed.copy(), case.gold.constraints.allowed
-        on_slot = objective.rows < layout.slots
-        entries = [
-            (objective.rows[on_slot], objective.columns[on_slot], objective.amounts[on_slot])
-        ]
+        owners = quantities = amounts = NO_INTS
         if objective.size > layout.slots or len(case.network.constraints.required):
             state = case.complete(case.scores(weights))
             is_supervised = np.logical_or.reduceat(case.wrong_slots, layout.starts)
             is_forced = np.add.reduceat(gold, layout.starts, dtype=np.intp) == 1
-            entries.append(coupled_counts(case, state, is_supervised | is_forced))
+            owners, quantities, amounts = coupled_quantities(case, state, is_supervised | is_forced)
             allowed[blocked_slots(case, state)] = False
         allowed &= np.logical_or.reduceat(allowed & ~gold, layout.starts)[layout.block_of]
-        slots = allowed.nonzero()[0]
-        rows, columns, amounts = map(concatenate, zip(*entries, strict=True))
-        kept = allowed[rows]
+        slots, kept = allowed.nonzero()[0], allowed[owners]
         starts = np.diff(layout.block_of[slots], prepend=-1).nonzero()[0]
-        rows = (allowed.cumsum() - 1)[rows[kept]]
-        return cls(slots, starts, gold[slots], rows, case.columns[columns[kept]], amounts[kept])
+        rows = slots.searchsorted(owners[kept])
+        return cls(slots, starts, gold[slots], rows, quantities[kept], amounts[kept])
+
+    def counts(self, case: Case, weights: int) -> sparse.csr_array:
+        """What each weight is multiplied by in each slot's score."""
+        objective, size = case.objective, len(self.slots)
+        at = objective.rows.astype(np.int32), case.columns[objective.columns].astype(np.int32)
+        matrix = sparse.csr_array((objective.amounts, at), shape=(objective.size, weights))
+        if not len(self.rows):
+            return matrix[self.slots]
+        at = self.rows.astype(np.int32), self.quantities.astype(np.int32)
+        earned = sparse.csr_array((self.amounts, at), shape=(size, objective.size))
+        return matrix[self.slots] + earned @ matrix
 
 
 @dataclass(frozen=True)
@@ -124,12 +134,11 @@ class Softmax:
     def of(cls, task: Task) -> "Softmax":
         parts = [Options.of(case, task.start) for case in task.cases]
         *offsets, size = np.cumsum([0, *(len(part.slots) for part in parts)]).tolist()
-        rows = concatenate([part.rows + at for part, at in zip(parts, offsets, strict=True)])
         starts = concatenate([part.starts + at for part, at in zip(parts, offsets, strict=True)])
-        columns = concatenate([part.columns for part in parts])
-        amounts = concatenate([part.amounts for part in parts])
-        at = rows.astype(np.int32), columns.astype(np.int32)
-        counts = sparse.csr_array((amounts, at), shape=(size, len(task.start)), dtype=float)
+        own = [
+            part.counts(case, len(task.start)) for part, case in zip(parts, task.cases, strict=True)
+        ]
+        counts = sparse.vstack(own, format="csr")
         gold = concatenate([part.is_gold for part in parts]).nonzero()[0]
         return cls(counts, starts, np.diff(starts, append=size), gold, gold.searchsorted(starts))
 

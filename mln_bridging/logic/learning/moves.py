@@ -9,8 +9,8 @@ from mln_bridging.logic.inference.state import State
 from mln_bridging.logic.learning.training import Case
 
 
-def coupled_counts(case: Case, state: State, known: Bools) -> tuple[Ints, Ints, Array]:
-    """Entries (slot, weight, amount): what each slot would earn from pairs, products and gates.
+def coupled_quantities(case: Case, state: State, known: Bools) -> tuple[Ints, Ints, Array]:
+    """Entries (slot, quantity, amount): the pairs, products and gates that each slot would earn.
 
     Pairs follow the choices, and count only if the other block is `known`.
     """
@@ -35,13 +35,7 @@ def coupled_counts(case: Case, state: State, known: Bools) -> tuple[Ints, Ints, 
         quantities.append(objective.gate_rows.start + changes.col)
         amounts.append(changes.data)
 
-    rows = concatenate(quantities)
-    entries = (objective.rows >= layout.slots).nonzero()[0]
-    entries = entries[objective.rows[entries].argsort(kind="stable")]
-    starts = objective.rows[entries].searchsorted(rows)
-    owners, at = ranges(starts, objective.rows[entries].searchsorted(rows, "right") - starts)
-    total = concatenate(amounts)[owners] * objective.amounts[entries[at]]
-    return concatenate(slots)[owners], objective.columns[entries[at]], total
+    return concatenate(slots), concatenate(quantities), concatenate(amounts)
 
 
 def blocked_slots(case: Case, state: State) -> Ints:

@@ -1,17 +1,19 @@
 """What is known of a gold state, as constraints that some state can meet."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate
 from mln_bridging.logic.evidence import GroundAtom
-from mln_bridging.logic.grounding.circuit import FALSE, TRUE, truth
+from mln_bridging.logic.grounding.circuit import FALSE, truth
 from mln_bridging.logic.grounding.constraints import Constraints
 from mln_bridging.logic.inference.search import find_best
 from mln_bridging.logic.inference.state import State
-from mln_bridging.logic.network import Network, tables_of
+from mln_bridging.logic.network import Network, Preference, tables_of
+from mln_bridging.logic.solution import Solution
+from mln_bridging.logic.weights import WeightKey
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,19 @@ def reachable_gold(network: Network, target: Target) -> Gold:
     return builder.finish()
 
 
+def complete(
+    network: Network,
+    target: Target,
+    weights: Mapping[WeightKey, float],
+    preference: Preference | None = None,
+) -> Solution:
+    """The best state among those that meet the target's reachable parts."""
+    constraints = reachable_gold(network, target).constraints
+    scores = network.objective.scores(network.weight_vector(weights))
+    found = find_best(network.objective, constraints, scores, network.preference_vector(preference))
+    return Solution(found.status, found.gap, found.rounds, network, found.state, scores)
+
+
 class _Builder:
     def __init__(self, network: Network) -> None:
         self._network, self._layout = network, network.layout
@@ -103,7 +118,7 @@ class _Builder:
     def add_literals(self, literals: Ints, spare_lost: bool = True) -> None:
         layout = self._layout
         self._unreachable += np.count_nonzero(literals == FALSE)
-        literals = literals[literals > max(TRUE, FALSE)]
+        literals = literals[literals > FALSE]
         self._demanded.append(literals[literals >= 2 * layout.slots])
         literals = literals[literals < 2 * layout.slots]
         if spare_lost:

@@ -1,18 +1,20 @@
 """What all learners share: examples in, one vector of weights out."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from mln_bridging.logic.arrays import Bools, Floats, Ints
+from mln_bridging.logic.evidence import Evidence, GroundAtom, Table, table_rows
+from mln_bridging.logic.grounding.relations import Database
 from mln_bridging.logic.inference.search import find_best
 from mln_bridging.logic.inference.state import State
 from mln_bridging.logic.learning.targets import Target, reachable_gold
-from mln_bridging.logic.network import Network, Preference
+from mln_bridging.logic.network import Network, Preference, ground
 from mln_bridging.logic.program import Program
 from mln_bridging.logic.weights import WeightKey, Weights
 
@@ -21,9 +23,28 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """`features` is the input of a `TorchLearner`'s scorer."""
+
     network: Network
     target: Target
     preference: Preference | None = None
+    features: Any = None
+
+    @classmethod
+    def from_evidence(cls, program: Program, evidence: Evidence) -> "Example":
+        """Take the evidence's hidden atoms as gold. Unlisted ones are false, unknown ones latent."""
+
+        def atoms(tables: Mapping[str, Table]) -> list[GroundAtom]:
+            hidden = sorted(tables.keys() & program.hidden)
+            return [(name, row) for name in hidden for row in table_rows(tables[name])]
+
+        def observed(tables: Mapping[str, Table]) -> dict[str, Table]:
+            return {name: table for name, table in tables.items() if name not in program.hidden}
+
+        target = Target(atoms(evidence.tables), closed=program.hidden, free=atoms(evidence.unknown))
+        domains = Database(program, evidence).domains
+        given = Evidence(observed(evidence.tables), domains, {}, observed(evidence.unknown))
+        return cls(ground(program, given), target)
 
 
 @dataclass(frozen=True)
@@ -48,7 +69,7 @@ class Case:
 
     def __init__(self, example: Example, columns: Ints) -> None:
         self.network, self.objective = example.network, example.network.objective
-        self.columns = columns
+        self.example, self.columns = example, columns
         self.gold = reachable_gold(example.network, example.target)
         self._preference = example.network.preference_vector(example.preference)
 

@@ -1,0 +1,171 @@
+"""Why a state scores what it does, and why an atom cannot be true."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mln_bridging.logic.arrays import NO_INTS, Floats, Ints, sums
+from mln_bridging.logic.evidence import GroundAtom, Table, table_rows
+from mln_bridging.logic.grounding.circuit import Circuit, truth
+from mln_bridging.logic.grounding.formulas import Grounder, bind_soft
+from mln_bridging.logic.grounding.joins import Bindings, Query
+from mln_bridging.logic.grounding.layout import is_vacuous
+from mln_bridging.logic.grounding.plan import SoftFormula, argument_names
+from mln_bridging.logic.inference.state import State
+from mln_bridging.logic.syntax import Atom, Count
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from mln_bridging.logic.network import Network
+
+
+@dataclass(frozen=True)
+class AtomContributions:
+    """`gains[i, j]` is what formula `labels[j]` gains if atom `i`, and no other, becomes true.
+
+    It covers the formulas with one hidden atom, and the atoms that the evidence leaves possible.
+    """
+
+    atoms: Table
+    labels: tuple[str, ...]
+    gains: "sparse.csr_array"
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """One grounding of a soft formula. `atoms` are its hidden atoms; `weight` is scaled."""
+
+    label: str
+    weight: float
+    atoms: tuple[GroundAtom, ...]
+    satisfied: bool
+
+
+@dataclass(frozen=True)
+class Firing:
+    """How many of a formula's groundings the evidence leaves open, and how many a state meets."""
+
+    open: int
+    satisfied: int
+
+
+def contributions(network: "Network", state: State, weights: Floats) -> dict[str, float]:
+    objective, nothing = network.objective, State.all_false(network.layout)
+    counts = objective.counts(state.quantities(objective) * 1.0 - nothing.quantities(objective))
+    totals = {some.formula.label: 0.0 for some in network.soft}
+    for (label, _), amount in zip(objective.keys, (counts * weights).tolist(), strict=True):
+        totals[label] += amount
+    return totals
+
+
+def firings(network: "Network", state: State) -> dict[str, Firing]:
+    found = {}
+    for some in network.soft:
+        held = truth(some.literals, some.circuit.evaluate(state.values))
+        found[some.formula.label] = Firing(len(held), int(held.sum()))
+    return found
+
+
+def _hidden_atoms(soft: SoftFormula, hidden: frozenset[str]) -> list[Atom]:
+    atoms = (node for node in soft.core.walk() if isinstance(node, Atom))
+    return list(dict.fromkeys(atom for atom in atoms if atom.predicate in hidden))
+
+
+def _is_local(soft: SoftFormula, hidden: frozenset[str]) -> bool:
+    """Whether each grounding has one hidden atom."""
+    counts = any(isinstance(node, Count) for node in soft.core.walk())
+    return len(_hidden_atoms(soft, hidden)) == 1 and not counts
+
+
+def _weights_by_formula(network: "Network", weights: Floats) -> list[Floats]:
+    return np.split(weights, np.cumsum([len(some.constants) for some in network.soft]))[:-1]
+
+
+def atom_contributions(network: "Network", predicate: str, weights: Floats) -> AtomContributions:
+    from scipy import sparse
+
+    layout, plan = network.layout, network.layout.plan
+    atoms, literals = layout.open_atoms(predicate)
+    labels, rows, columns, gains = [], [NO_INTS], [NO_INTS], [np.zeros(0)]
+    own_weights = _weights_by_formula(network, weights)
+    for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
+        if not _is_local(soft, plan.hidden) or predicate not in soft.core.predicates:
+            continue
+        amounts, size = own[some.kinds] * some.scales, 2 * some.circuit.size
+        by_literal = sums(some.literals, amounts, size)
+        gain = by_literal[literals] - by_literal[literals ^ 1]
+        rows.append(gain.nonzero()[0])
+        columns.append(np.full(len(rows[-1]), len(labels)))
+        gains.append(gain[rows[-1]])
+        labels.append(soft.formula.label)
+    entries = np.concatenate(gains), (np.concatenate(rows), np.concatenate(columns))
+    matrix = sparse.csr_array(entries, shape=(atoms.size, len(labels)))
+    return AtomContributions(network.database.decode(predicate, atoms.columns), (*labels,), matrix)
+
+
+def forbidding(network: "Network", predicate: str, table: Table) -> list[str | None]:
+    database, plan = network.database, network.layout.plan
+    network.layout.require_hidden(predicate)
+    atoms = database.encode(predicate, table)
+    labels = np.full(atoms.size, None)
+    known = np.all([column >= 0 for column in atoms.columns], axis=0).nonzero()[0]
+    names = argument_names(len(table))
+    rows = Bindings(dict(zip(names, atoms.columns, strict=True)), atoms.size).take(known)
+    for restriction in reversed(plan.restrictions[predicate]):
+        if not is_vacuous(restriction.clause, database):
+            query = Query(database, restriction.types, plan.numeric, {})
+            labels[known[~query.holds(restriction.permits, rows)]] = (
+                restriction.clause.formula.label
+            )
+    return list(labels)
+
+
+def groundings(
+    network: "Network", state: State, weights: Floats, atom: GroundAtom
+) -> list[Grounding]:
+    layout, plan = network.layout, network.layout.plan
+    variable = network.literals([atom])[0] >> 1
+    # An agreement pair depends on both its members' choices, so it touches their atoms too.
+    touched = np.arange(layout.size) == variable
+    if (pairs := layout.pairs) and pairs.laws.link == atom[0] and variable:
+        member = pairs.blocks == layout.block_of[variable]
+        touched[pairs.first :] = (member[:, None] | member).ravel()
+    found = []
+    own_weights = _weights_by_formula(network, weights)
+    for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
+        if _is_local(soft, plan.hidden) and atom[0] in soft.core.predicates:
+            continue
+        rows = some.circuit.depending_on(touched)[some.literals >> 1].nonzero()[0]
+        if len(rows):
+            amounts = own[some.kinds[rows]] * some.scales[rows]
+            held = truth(some.literals[rows], some.circuit.evaluate(state.values))
+            for atoms, weight, is_held in zip(
+                _atoms(network, soft, rows), amounts, held, strict=True
+            ):
+                found.append(Grounding(soft.formula.label, float(weight), atoms, bool(is_held)))
+    return found
+
+
+def _atoms(network: "Network", soft: SoftFormula, rows: Ints) -> list[tuple[GroundAtom, ...]]:
+    """The hidden atoms of some groundings, except those inside a quantifier."""
+    layout, database = network.layout, network.database
+    if soft.formula.label not in network.bindings:
+        grounder = Grounder(layout, database, soft.types, Circuit(layout.size))
+        network.bindings[soft.formula.label] = bind_soft(soft, grounder)[0]
+    table = network.bindings[soft.formula.label].take(rows)
+    query = Query(database, soft.types, layout.plan.numeric, {})
+    found: list[list[GroundAtom]] = [[] for _ in rows]
+    for atom in _hidden_atoms(soft, layout.plan.hidden):
+        if atom.free <= soft.variables:
+            terms = zip(atom.arguments, database.declarations[atom.predicate].types, strict=True)
+            columns = [query.column(term, kind, table) for term, kind in terms]
+            names = (
+                table_rows(database.decode(atom.predicate, columns))
+                if columns
+                else [()] * len(rows)
+            )
+            for atoms, arguments in zip(found, names, strict=True):
+                atoms.append((atom.predicate, arguments))
+    return list(map(tuple, found))

@@ -1,0 +1,137 @@
+"""Learning by PyTorch's gradients, which can also reach a network that scales a formula."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from mln_bridging.errors import LogicError, SettingError
+from mln_bridging.logic.arrays import Floats
+from mln_bridging.logic.learning.likelihood import Options
+from mln_bridging.logic.learning.training import Case, Task
+from mln_bridging.logic.program import Program
+from mln_bridging.logic.syntax import Atom, Variable
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@dataclass(frozen=True)
+class TorchLearner:
+    """Adam on the structured hinge loss or the block pseudo-likelihood, an example at a time.
+
+    A `scorer` is a torch module, and is trained in place. It maps an example's `features`, a row
+    for each atom of the observed predicate `scored`, to those atoms' last argument, which formulas
+    use as in `[w * s]: Score(m, e, s) => Link(m, e)`.
+    """
+
+    epochs: int = 10
+    rate: float = 0.05
+    l2: float = 1.0
+    loss: Literal["hinge", "likelihood"] = "hinge"
+    scorer: Any = field(default=None, compare=False)
+    scored: str | None = None
+    scorer_rate: float = 0.01
+
+    def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
+        try:
+            import torch
+        except ImportError:
+            remedy = "Install it with: pip install 'mln-bridging[neural]'"
+            raise SettingError("this learner needs PyTorch", remedy) from None
+        lessons = [_Lesson(self, case, task.start) for case in task.cases if case.parts]
+        start, lower, upper = map(torch.tensor, (task.start, task.lower, task.upper))
+        weights = start.clone().requires_grad_()
+        groups: list[dict[str, Any]] = [{"params": [weights], "lr": self.rate}]
+        if self.scorer is not None:
+            groups.append({"params": self.scorer.parameters(), "lr": self.scorer_rate})
+        optimiser = torch.optim.Adam(groups)
+        steps = max(1, self.epochs * len(lessons))
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
+        losses = []
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(int(rng.integers(2**31)))
+            for _ in range(self.epochs):
+                total = 0.0
+                for number in rng.permutation(len(lessons)):
+                    penalty = self.l2 / 2 * (weights - start).square().sum() / len(lessons)
+                    loss = lessons[number].loss(weights) + penalty
+                    optimiser.zero_grad()
+                    loss.backward()
+                    optimiser.step()
+                    schedule.step()
+                    weights.data.clamp_(lower, upper)
+                    total += loss.item()
+                losses.append(total / max(1, sum(case.parts for case in task.cases)))
+        return weights.detach().numpy(), losses
+
+
+class _Lesson:
+    def __init__(self, learner: TorchLearner, case: Case, start: Floats) -> None:
+        self._scorer = learner.scorer
+        if learner.scorer is not None:
+            case, self._is_scored = _numbered(case, learner.scored or "")
+        self._case = case
+        self._options = Options.of(case, start) if learner.loss == "likelihood" else None
+
+    def loss(self, weights: "Tensor") -> "Tensor":
+        import torch
+
+        objective = self._case.objective
+        amounts = torch.tensor(objective.amounts)
+        if self._scorer is not None and self._is_scored.any():
+            outputs = self._scorer(torch.as_tensor(self._case.example.features)).reshape(-1)
+            rows = np.where(self._is_scored, np.abs(objective.amounts).astype(int) - 1, 0)
+            scored = amounts.sign() * outputs[rows]
+            amounts = torch.where(torch.tensor(self._is_scored), scored, amounts)
+        gains = weights[self._case.columns[objective.columns]] * amounts
+        scores = weights.new_zeros(objective.size).index_add(0, torch.tensor(objective.rows), gains)
+        return self._hinge(scores) if self._options is None else _surprise(self._options, scores)
+
+    def _hinge(self, scores: "Tensor") -> "Tensor":
+        case, plain = self._case, scores.detach().numpy()
+        rival = case.predict(plain, margin=1.0)
+        lead = scores @ scores.new_tensor(case.difference(case.complete(plain), rival))
+        return (case.gold.mistakes(rival) - lead).clamp(min=0)
+
+
+def _surprise(options: Options, scores: "Tensor") -> "Tensor":
+    """Minus the log-probability of the gold slots."""
+    import torch
+
+    coupled = scores[options.quantities] * scores.new_tensor(options.amounts)
+    totals = scores[options.slots].index_add(0, torch.tensor(options.rows), coupled)
+    ends = [*options.starts[1:], len(options.slots)]
+    loss = scores[:0].sum()
+    for block in map(slice, options.starts, ends):
+        loss = (
+            loss + totals[block].logsumexp(0) - totals[block][options.is_gold[block]].logsumexp(0)
+        )
+    return loss
+
+
+def _numbered(case: Case, scored: str) -> tuple[Case, np.ndarray]:
+    """Ground with each atom's row number as its scale, to learn which entries come from it."""
+    network = case.network
+    labels = _scaled_by(network.program, scored)
+    if (table := network.database.evidence.tables.get(scored)) is not None:
+        network = network.updated({scored: (*table[:-1], np.arange(1.0, len(table[-1]) + 1))})
+    is_scored = np.array([label in labels for label, _ in network.objective.keys], dtype=bool)
+    numbered = Case(replace(case.example, network=network), case.columns)
+    return numbered, is_scored[network.objective.columns]
+
+
+def _scaled_by(program: Program, scored: str) -> set[str]:
+    """The formulas that use the predicate. Its number may do nothing there but scale them."""
+    formulas = [formula for formula in program.formulas if scored in formula.predicates]
+    remedy = f"Use it once in a formula, like [w * s]: {scored}(m, e, s) => Link(m, e)."
+    if not formulas:
+        raise LogicError(f"no formula uses the scorer's predicate {scored}", remedy)
+    for formula in formulas:
+        nodes = list(formula.body.walk())
+        scale = Variable(formula.weight.scale or "") if formula.weight else None
+        ends = [n.terms[-1:] for n in nodes if isinstance(n, Atom) and n.predicate == scored]
+        if ends != [(scale,)] or sum(node.terms.count(ends[0][0]) for node in nodes) > 1:
+            cause = f"{formula.label} does more with the number in {scored} than scale its weight"
+            raise LogicError(cause, remedy, formula.place)
+    return {formula.label for formula in formulas}
