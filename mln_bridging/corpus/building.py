@@ -71,6 +71,7 @@ def build_document(
     *,
     anaphors: Iterable[int] = (),
     links: Iterable[Link] = (),
+    split_antecedents: Iterable[tuple[int, int]] = (),
     title: str = "",
     genre: str = "",
     lacking: Iterable[Layer] = (),
@@ -78,9 +79,9 @@ def build_document(
 ) -> AnnotatedDocument:
     """Make a document from mentions in any order.
 
-    `anaphors` and both ends of `links` are indices into `spans`; any mention stands for an
-    antecedent entity. The title defaults to the first sentence. The layers are those that the
-    words and spans show, less any that are `lacking`.
+    `anaphors` and both ends of `links` and `split_antecedents` are indices into `spans`; any
+    mention stands for its entity. The title defaults to the first sentence. The layers are those
+    that the words and spans show, less any that are `lacking`.
 
     >>> words = [Word(form) for form in "A cabin . The roof".split()]
     >>> built = build_document("demo", words, [0, 3], [Span(3, 4), Span(0, 1)], links=[Link(0, 1)])
@@ -93,8 +94,10 @@ def build_document(
     mentions, entities = _chain(words, ordered)
     rank = {given: n for n, given in enumerate(order)}
     ranked = [
-        Link(rank[anaphor], None if other is None else mentions[rank[other]].entity, *details)
-        for anaphor, other, *details in links
+        Link(
+            rank[anaphor], None if other is None else mentions[rank[other]].entity, relation, meant
+        )
+        for anaphor, other, relation, meant in links
     ]
     ranked.sort(key=lambda link: link.anaphor)
     first_sentence = words[: sentence_starts[1]] if len(sentence_starts) > 1 else words
@@ -109,7 +112,8 @@ def build_document(
         genre=genre,
         layers=_layers(words, entities) - set(lacking),
     )
-    return AnnotatedDocument(document, tuple(ranked), source)
+    groups = {(mentions[rank[a]].entity, mentions[rank[b]].entity) for a, b in split_antecedents}
+    return AnnotatedDocument(document, tuple(ranked), source, tuple(sorted(groups)))
 
 
 def _check_nesting(ordered: Iterable[tuple[int, int]], place: Place | None = None) -> None:
@@ -177,6 +181,7 @@ class Draft:
     spans: list[Span] = field(default_factory=list)
     anaphors: set[int] = field(default_factory=set)
     links: dict[tuple[int, Hashable], Link] = field(default_factory=dict)
+    split_antecedents: list[tuple[int, int]] = field(default_factory=list)
     title: str = ""
     genre: str = ""
     lacking: tuple[Layer, ...] = ()
@@ -212,6 +217,7 @@ class Draft:
                 self.spans,
                 anaphors=self.anaphors,
                 links=self.links.values(),
+                split_antecedents=self.split_antecedents,
                 title=self.title,
                 genre=self.genre,
                 lacking=self.lacking,

@@ -125,6 +125,8 @@ class AnnotatedDocument:
     links: tuple[Link, ...]
     source: object = field(default=None, compare=False, repr=False)
     """What a writer needs to give back the rest of the file unchanged."""
+    split_antecedents: tuple[tuple[int, int], ...] = ()
+    """Pairs of entities, a group and one of its members. They are not bridging."""
 
     @cached_property
     def antecedents(self) -> dict[int, frozenset[int]]:

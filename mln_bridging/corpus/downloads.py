@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import logging
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 Track = Callable[[Sequence[Any], str], Iterable[Any]]
 """Shows progress over some items, under a description."""
 
+_SERVER = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
 
 
@@ -25,7 +27,7 @@ def untracked(items: Sequence[Any], description: str) -> Iterable[Any]:
 class Release(NamedTuple):
     folder: str
     address: str
-    """With `{split}` and `{file}` to fill in."""
+    """On the server, with `{split}` and `{file}` to fill in."""
     checksums: Path
     home: str
     credit: str
@@ -42,7 +44,7 @@ class KnownCorpus(NamedTuple):
 _CHECKSUMS = Path(__file__).parent / "checksums"
 _GUM = Release(
     "gum-11.1",
-    "https://raw.githubusercontent.com/amir-zeldes/gum/V11.1.0/dep/{file}",
+    "amir-zeldes/gum/V11.1.0/dep/{file}",
     _CHECKSUMS / "gum.tsv",
     "https://github.com/amir-zeldes/gum",
     "GUM 11.1 is by Amir Zeldes and the annotators named in its LICENSE file. Its annotations are "
@@ -50,11 +52,10 @@ _GUM = Release(
 )
 _GUMBRIDGE = Release(
     "gumbridge-1",
-    "https://raw.githubusercontent.com/lauren-lizzy-levine/gumbridge/"
-    "bfe271bcb554aaa924c697779f2735dc16151554/data/{split}/{file}",
+    "lauren-lizzy-levine/gumbridge/bfe271bcb554aaa924c697779f2735dc16151554/data/{split}/{file}",
     _CHECKSUMS / "gumbridge.tsv",
     "https://github.com/lauren-lizzy-levine/gumbridge",
-    "GUMBridge is by Lauren Levine and Amir Zeldes (arXiv 2512.07134); see its repository for its "
+    "GUMBridge is by Lauren Levine and Amir Zeldes (arXiv 2512.07134), whose repository gives its "
     "licence. Its texts are GUM's, and some are for non-commercial use only.",
 )
 KNOWN = {
@@ -85,14 +86,12 @@ def fetch(name: str, downloads: Path | None, track: Track = untracked) -> list[P
         if missing:
             folder.mkdir(parents=True, exist_ok=True)
     if missing:
-        log.info(
-            "Downloading %s (%d files) from %s to %s", name, len(missing), release.home, folder
-        )
-        log.info("%s", release.credit)
+        server = (os.environ.get("MLN_BRIDGING_MIRROR") or _SERVER).rstrip("/")
+        log.info("Downloading %s (%d files) from %s to %s", name, len(missing), server, folder)
+        log.info("%s See %s.", release.credit, release.home)
         for row in track(missing, f"Downloading {name}"):
-            if fault := _download(
-                release.address.format(**row), folder / row["file"], row["sha256"]
-            ):
+            address = f"{server}/{release.address.format(**row)}"
+            if fault := _download(address, folder / row["file"], row["sha256"]):
                 cause = f"could not download {row['file']} of {name}: {fault}"
                 raise CorpusError(cause, f"Try again when online, or {by_hand}.")
     return [folder / row["file"] for row in rows]

@@ -42,8 +42,8 @@ _SHARED_ENDINGS = (".tsv", ".conll", ".conllup", ".json", ".txt")
 _HEADERS = {
     Format.UA: rb"(?m)^#\s*global\.columns\s*=.*IDENTITY|^\d+(?:[ \t]+\S+){9}[ \t]+\(EntityID=",
     Format.WEBANNO: rb"(?m)^#FORMAT=WebAnno|^#T_SP=|^1-1\t\d+-\d+\t",
-    Format.JSONL: rb'\A\W*\{(?s:.*)"(?:doc_key|sentences|clusters)"\s*:',
-    Format.CONLL2012: rb"(?m)^\W?\W?\W?#begin document \(.*\); part",
+    Format.JSONL: rb'\A\s*\{.*"(?:doc_key" *:|sentences" *: *\[ *\[)',
+    Format.CONLL2012: rb"(?m)^#begin document \(.*\); part",
     Format.ONF: rb"(?m)^Plain sentence:",
     Format.COREFUD: rb"(?m)^#\s*global\.Entity\s*=|^1\t(?:[^\t\n]*\t){8}[^\t\n]",
 }

@@ -157,4 +157,5 @@ def _walk(folder: Path) -> Iterator[Path]:
         visited.add(Path(parent).resolve())
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.is_file())
+        # A broken link is kept, so that it is reported if it was to be a corpus file.
+        yield from (path for path in paths if path.is_file() or not path.exists())

@@ -13,12 +13,15 @@ class TreeLender:
     """Finds a document's trees by its name, and lends them only if every word is the same."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self._files = files
         self._passages: dict[str, list[Passage]] = {}
         self._unmatched: list[str] = []
+        for path in files:
+            for passage in corefud.split(Passage.of_file(path)):
+                for key in {passage.name, path.stem}:
+                    self._passages.setdefault(key, []).append(passage)
 
     def lend(self, draft: Draft) -> None:
-        if not self._files or has_trees(draft.words):
+        if not self._passages or has_trees(draft.words):
             return
         forms = [word.form for word in draft.words]
         difference = ""
@@ -45,11 +48,6 @@ class TreeLender:
         return [f"no trees were found for {len(self._unmatched)} of the documents: {names}"]
 
     def _named(self, name: str) -> list[Passage]:
-        if not self._passages:
-            for path in self._files:
-                for passage in corefud.split(Passage.of_file(path)):
-                    for key in {passage.name, path.stem}:
-                        self._passages.setdefault(key, []).append(passage)
         # JSON lines put a genre before the name, as in nw/wsj_1004.
         return self._passages.get(name) or self._passages.get(name.rpartition("/")[2], [])
 

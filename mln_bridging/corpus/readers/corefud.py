@@ -40,7 +40,7 @@ def parse(passage: Passage) -> Draft:
     draft.title, draft.genre = rows.meta.get("title", ""), rows.meta.get("genre", "")
     draft.warnings = passage.warnings
     brackets = _Brackets(passage, rows)
-    bridges = []
+    bridges, splits = [], []
     for row, node, misc in rows.marked:
         for item in misc.split("|"):
             key, _, value = item.partition("=")
@@ -48,9 +48,12 @@ def parse(passage: Passage) -> Draft:
                 brackets.read(value, row, node)
             elif key == "Bridge":
                 bridges.append((row, value))
+            elif key in ("SplitAnte", "Split"):
+                splits.append((row, value))
     draft.spans = brackets.spans()
     order, opened = text_order(draft.spans), brackets.mentions
     _add_links(draft, brackets, bridges, order)
+    _add_split_antecedents(draft, brackets, splits)
     openings = tuple([(opened[n].row, opened[n].label) for n in order])
     draft.source = ConlluSource("\n".join(passage.lines), passage.header, openings)
     return draft
@@ -75,6 +78,7 @@ class _Brackets:
     def __init__(self, passage: Passage, rows: Rows) -> None:
         self.passage, self.rows = passage, rows
         self.mentions: list[_Opened] = []
+        self._by_entity: dict[str, int] = {}
         self._open: dict[str, list[tuple[list[int], int]]] = {}
         self._unfinished: dict[str, list[_Opened]] = {}
         names = passage.header.split("-")
@@ -91,6 +95,12 @@ class _Brackets:
         if self._id > 0 and len(fields := label.split("-")) > self._id:
             return fields[self._id]
         return label
+
+    def mention_of(self, label: str) -> int | None:
+        """A mention of the entity. Ask only at the end: an antecedent may come after its link."""
+        if not self._by_entity:
+            self._by_entity = {mention.entity: n for n, mention in enumerate(self.mentions)}
+        return self._by_entity.get(self.entity_id(label))
 
     def read(self, value: str, row: int, node: int) -> None:
         if self._id < 0:
@@ -188,7 +198,6 @@ def _add_links(
     draft: Draft, brackets: _Brackets, bridges: list[tuple[int, str]], order: list[int]
 ) -> None:
     passage = brackets.passage
-    mention_of = {mention.entity: n for n, mention in enumerate(brackets.mentions)}
     # Where two mentions of an entity open on one row, the link is the longer one's.
     opening = {(brackets.mentions[n].row, brackets.mentions[n].entity): n for n in reversed(order)}
     for row, value in bridges:
@@ -204,7 +213,7 @@ def _add_links(
                 cause = f"no mention of the anaphor {quote(anaphor_id)} opens on this row"
                 remedy = "Put ANTECEDENT<ANAPHOR on the row of the anaphor's first word."
                 raise passage.error(row, cause, remedy, "Bridge=")
-            antecedent = mention_of.get(brackets.entity_id(antecedent_id))
+            antecedent = brackets.mention_of(antecedent_id)
             if antecedent is not None:
                 relation = "" if relation == "_" else unquote(relation)
                 draft.link(Link(anaphor, antecedent, relation), passage.place(row))
@@ -212,3 +221,16 @@ def _add_links(
             draft.anaphors.add(anaphor)
             if antecedent_id != UNKNOWN:
                 passage.warn(row, f"dropped a link to {quote(antecedent_id)}, which has no mention")
+
+
+def _add_split_antecedents(
+    draft: Draft, brackets: _Brackets, splits: list[tuple[int, str]]
+) -> None:
+    for row, value in splits:
+        for item in value.split(","):
+            member, group = map(brackets.mention_of, item.partition("<")[::2])
+            if member is None or group is None:
+                message = f"dropped the split antecedent {quote(item)}: an end has no mention"
+                brackets.passage.warn(row, message)
+            else:
+                draft.split_antecedents.append((group, member))

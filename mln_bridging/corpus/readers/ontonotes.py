@@ -14,7 +14,7 @@ _NAME_BRACKET = re.compile(r"(?:\((\w+))?\*?(\))?")
 _CHAIN_BRACKET = re.compile(r"(\()?(\w+)(\))?")
 _PARSE_BIT = re.compile(r"((?:\([^()*]+)*)\*(\)*)")
 _LEAF = re.compile(r" {4}\d+ +\S")
-_ON_LEAF = re.compile(r" {5,}[!*]? *(?:coref: +IDENT|(name):) +(\S+) +(\d{1,9})-(\d{1,9})\b")
+_ON_LEAF = re.compile(r" {5,}+[!*]? *(?:coref: +IDENT|(name):) +(\S+) +(\d{1,9})-(\d{1,9})\b")
 
 
 def name_in(identifier: str) -> str:

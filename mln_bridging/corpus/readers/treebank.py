@@ -111,6 +111,7 @@ class Treebank:
     def named(self, draft: Draft, spans: Sequence[Span]) -> list[Span]:
         """The mentions, each with the type of the name in which its head lies."""
         name_at: dict[int, str] = {}
+        draft.check_nesting(self.names)
         for name in Untracing(self.is_word).spans(self.names):
             name_at |= dict.fromkeys(positions_of(name), str(name.entity))
         typed = []

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mln_bridging.corpus.building import Draft, join_parts, positions_of
+from mln_bridging.corpus.building import Draft, Span, join_parts, positions_of
 from mln_bridging.corpus.document import NO_HEAD, Link, Word
 from mln_bridging.corpus.heads import find_head
-from mln_bridging.corpus.passage import MAX_NESTING, Passage, natural, quote, split_at_newdoc
+from mln_bridging.corpus.passage import Passage, natural, quote, split_at_newdoc
 from mln_bridging.corpus.readers.conllu_rows import META, NOT_A_WORD, check_trees
 
 COLUMNS = (
@@ -35,6 +36,10 @@ class _Markable:
     fields: dict[str, str]
     parts: list[tuple[int, int]] = field(default_factory=list)
 
+    @cached_property
+    def span(self) -> Span:
+        return join_parts(self.parts, self.fields["EntityID"])
+
 
 def split(file: Passage) -> Iterator[Passage]:
     return split_at_newdoc(file, "global.columns")
@@ -47,6 +52,16 @@ def parse(passage: Passage) -> Draft:
     rows = list(_rows(passage))
     _add_words(passage, rows, draft)
     markables = _markables(passage, rows)
+    index = _add_mentions(rows, draft, markables)
+    _add_links(passage, rows, draft, markables, index)
+    return draft
+
+
+def _add_mentions(
+    rows: list[_Row], draft: Draft, markables: dict[str, _Markable]
+) -> dict[str, int]:
+    """Add the referring markables, and say which span each has become."""
+    draft.check_nesting([markable.span for markable in markables.values()])
     types = {
         entry.get("MarkableID"): entry.get("Entity_Type", "")
         for row in rows
@@ -54,17 +69,17 @@ def parse(passage: Passage) -> Draft:
     }
     index = {}
     for key, markable in markables.items():
-        entity = markable.fields["EntityID"]
-        if not entity.endswith("-Pseudo"):
-            index[key] = len(draft.spans)
-            span, kind = join_parts(markable.parts, entity), types.get(key, "")
-            first, last = _minimal_span(markable)
-            core = range(max(first, span.start), min(last, span.end) + 1)
-            inside = [n for n in positions_of(span) if n in core] if span.parts else core
-            head = find_head(draft.words, inside[:MAX_NESTING]) if inside else None
-            draft.spans.append(span._replace(type=_TYPES.get(kind, kind), head=head))
-    _add_links(passage, rows, draft, markables, index)
-    return draft
+        if not markable.fields["EntityID"].endswith("-Pseudo"):
+            index[key], kind = len(draft.spans), types.get(key, "")
+            ends = [(natural(end) or 0) - 1 for end in markable.fields.get("Min", "").split(",")]
+            core = [n for n in positions_of(markable.span) if ends[0] <= n <= ends[-1]]
+            head = find_head(draft.words, core) if core else None
+            draft.spans.append(markable.span._replace(type=_TYPES.get(kind, kind), head=head))
+    mention_of = {span.entity: n for n, span in enumerate(draft.spans)}
+    for key, member in index.items():
+        groups = markables[key].fields.get("ElementOf", "").split(",")
+        draft.split_antecedents += [(mention_of[g], member) for g in groups if g in mention_of]
+    return index
 
 
 def _rows(passage: Passage) -> Iterator[_Row]:
@@ -148,12 +163,6 @@ def _markables(passage: Passage, rows: list[_Row]) -> dict[str, _Markable]:
     return markables
 
 
-def _minimal_span(markable: _Markable) -> tuple[int, int]:
-    """The positions that `Min` gives; outside the document if it gives none."""
-    ends = [(natural(end) or 0) - 1 for end in markable.fields.get("Min", "").split(",")]
-    return ends[0], ends[-1]
-
-
 def _add_links(
     passage: Passage,
     rows: list[_Row],
@@ -174,7 +183,7 @@ def _add_links(
                 continue
             relation = unquote(entry.get("Rel", ""))
             if anchor:
-                meant = join_parts(markables[anchor].parts)[:2]
+                meant = markables[anchor].span[:2]
                 link = Link(index[anaphor], index.get(anchor), relation, meant)
                 draft.link(link, passage.place(row))
             elif (antecedent := mention_of.get(entry.get("EntityAnchor"))) is not None:

@@ -12,11 +12,12 @@ _TOKEN = re.compile(r"(\d{1,9})-(\d{1,9})")
 _TARGET = re.compile(r"(\d+-\d+)(?:\[(\d+)_(\d+)\])?")
 _BAR = re.compile(r"(?<!\\)\|")
 _ESCAPE = re.compile(r"\\([\\\[\]|_;*]|->)")
-_SPLIT_ANTECEDENT = "bridge:aggr"
+_COREFERENCE = frozenset({"coref", "ana", "cata", "appos", "pred", "disc"})
+_SPLIT_ANTECEDENT = frozenset({"bridge", "bridge:aggr"})
 
 
 class _Columns(NamedTuple):
-    count: int
+    width: int
     entity: int
     edge_type: int | None
     edge_target: int | None
@@ -36,7 +37,7 @@ def split(file: Passage) -> Iterator[Passage]:
 
 
 def parse(passage: Passage) -> Draft:
-    draft = Draft(passage.name, passage.place(0))
+    draft = Draft(passage.name, passage.place(0), warnings=passage.warnings)
     if genre := re.match(r"(?:GUM|GENTLE)_([a-z]+)_", passage.name):
         draft.genre = genre[1]
     columns = _columns(passage)
@@ -60,10 +61,10 @@ def _columns(passage: Passage) -> _Columns:
     count, entity, edge_type, edge_target = 3, None, None, None
     for line in passage.lines:
         if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")):
-            layer, *features = line.split("|")
+            features = line.split("|")[1:]
             if line.startswith("#T_SP=") and entity is None and "entity" in features:
                 entity = count + features.index("entity")
-            elif line.startswith("#T_RL=") and "type" in features and "Coref" in layer:
+            elif line.startswith("#T_RL=") and edge_type is None and "type" in features:
                 edge_type, edge_target = count + features.index("type"), count + len(features) - 1
             count += len(features)
     if entity is None:
@@ -83,8 +84,8 @@ def _word_rows(
             continue
         cells = line.split("\t")
         # Some published files end the rows outside mentions with one empty cell too many.
-        if len(cells) < columns.count or cells[columns.count :] not in ([], ["_"]):
-            cause = f"this row has {len(cells)} columns, and the header declares {columns.count}"
+        if len(cells) < columns.width or cells[columns.width :] not in ([], ["_"]):
+            cause = f"this row has {len(cells)} columns, and the header declares {columns.width}"
             raise passage.error(row, cause, "Separate them with tabs, and write _ in an empty one.")
         token = _TOKEN.fullmatch(cells[0])
         number = (int(token[1]), int(token[2])) if token else (0, 0)
@@ -95,7 +96,7 @@ def _word_rows(
             remedy = "Number tokens as SENTENCE-TOKEN, both from 1."
             raise passage.error(row, cause, remedy)
         last = number
-        draft.words.append(Word(_unescape(cells[2])))
+        draft.words.append(Word(_unescape(cells[2].strip()) or "_"))
         yield row, cells
 
 
@@ -145,13 +146,16 @@ def _connect(passage: Passage, draft: Draft, spans: dict[str, Span], edges: list
             if key not in spans:
                 cause = f"an edge names mention {quote(key)}, which no word carries"
                 raise passage.error(edge.row, cause, "Correct the number, or remove the edge.")
-        if not edge.kind.startswith("bridge"):
+        if edge.kind in _COREFERENCE:
             parent[root(edge.later)] = root(edge.earlier)
     draft.spans = [Span(span.start, span.end, root(key), span.type) for key, span in spans.items()]
     index = {key: n for n, key in enumerate(spans)}
     for row, kind, earlier, later in edges:
-        # A bare `bridge` is a split antecedent too.
-        if kind.startswith("bridge:") and kind != _SPLIT_ANTECEDENT:
+        if kind in _SPLIT_ANTECEDENT:
+            draft.split_antecedents.append((index[later], index[earlier]))
+        elif kind.startswith("bridge:"):
             meant = spans[earlier].start, spans[earlier].end
             link = Link(index[later], index[earlier], kind.removeprefix("bridge:"), meant)
             draft.link(link, passage.place(row))
+        elif kind not in _COREFERENCE:
+            passage.warn(row, f"ignored an edge of the unknown type {quote(kind)}")

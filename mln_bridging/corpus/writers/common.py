@@ -72,7 +72,6 @@ def note_source(annotated: AnnotatedDocument, lost: Counter[str]) -> None:
     """Count what only CoNLL-U output would have kept of a CoNLL-U input."""
     if isinstance(annotated.source, ConlluSource):
         lost["CoNLL-U's other comments, DEPS, MISC, multiword tokens and empty nodes"] += 1
-        lost["`SplitAnte=` as it stands ({} rows)"] += annotated.source.text.count("SplitAnte=")
 
 
 def without_zeros(annotated: AnnotatedDocument, lost: Counter[str]) -> AnnotatedDocument:
@@ -101,6 +100,11 @@ def without_zeros(annotated: AnnotatedDocument, lost: Counter[str]) -> Annotated
         spans,
         anaphors=[index[anaphor] for anaphor in document.anaphors if anaphor in index],
         links=links,
+        split_antecedents=[
+            (span_of[group], span_of[member])
+            for group, member in annotated.split_antecedents
+            if group in span_of and member in span_of
+        ],
         title=document.title,
         genre=document.genre,
     )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from urllib.parse import quote
 
 from mln_bridging.corpus.building import positions_of
@@ -29,7 +30,7 @@ def write(documents: Sequence[AnnotatedDocument], lost: Counter[str]) -> str:
             annotated.document.mentions
         ):
             annotated = common.without_zeros(annotated, lost)
-            source = _compose(annotated.document, len(taken), lost)
+            source = _compose(annotated, len(taken), lost)
         lines = source.text.split("\n")
         # An eid, unlike GUM's GRP, must be unique in the whole file.
         if source.header.startswith("eid"):
@@ -44,8 +45,9 @@ def write(documents: Sequence[AnnotatedDocument], lost: Counter[str]) -> str:
     return "".join(texts)
 
 
-def _compose(document: Document, ids_before: int, lost: Counter[str]) -> ConlluSource:
+def _compose(annotated: AnnotatedDocument, ids_before: int, lost: Counter[str]) -> ConlluSource:
     """The lines of a document that has none of its own, without its links."""
+    document = annotated.document
     labels = [f"e{ids_before + mention.entity + 1}" for mention in document.mentions]
     brackets = _brackets(document, labels)
     lines = [f"# newdoc id = {common.one_line(document.name)}", f"# global.Entity = {HEADER}"]
@@ -59,6 +61,11 @@ def _compose(document: Document, ids_before: int, lost: Counter[str]) -> ConlluS
             lines.append("\t".join([*common.word_columns(document, position, sentence), misc]))
     lost["crossing mentions of one entity, which read back as nested ({})"] += _crossings(document)
     rows = [word_rows[mention.start] for mention in document.mentions]
+    for group, pairs in groupby(annotated.split_antecedents, key=lambda pair: pair[0]):
+        first = document.entities[group].mentions[0]
+        members = (labels[document.entities[member].mentions[0]] for _, member in pairs)
+        lines[rows[first]] += "," if "|SplitAnte=" in lines[rows[first]] else "|SplitAnte="
+        lines[rows[first]] += ",".join(f"{member}<{labels[first]}" for member in members)
     return ConlluSource("\n".join(lines), HEADER, tuple(zip(rows, labels, strict=True)))
 
 

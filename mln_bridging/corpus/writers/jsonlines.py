@@ -26,6 +26,7 @@ def _record(annotated: AnnotatedDocument, lost: Counter[str]) -> dict[str, objec
     spans = [mention[:2] for mention in document.mentions]
     links = common.writable_links(annotated, lost)
     lost["relations ({} links)"] += sum(bool(link.relation) for link, _ in links)
+    lost["split antecedents ({})"] += len(annotated.split_antecedents)
     record: dict[str, object] = {
         # dali-bridging takes the first two letters of the key for a genre that it knows.
         "doc_key": document.name if document.name.startswith(_GENRES) else f"nw/{document.name}",

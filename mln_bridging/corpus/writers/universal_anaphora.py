@@ -20,7 +20,7 @@ def write(documents: Sequence[AnnotatedDocument], lost: Counter[str]) -> str:
 
 def _lines(annotated: AnnotatedDocument, lost: Counter[str]) -> Iterator[str]:
     document = annotated.document
-    identity, bridging = _identity(document, lost), _bridging(annotated, lost)
+    identity, bridging = _identity(annotated, lost), _bridging(annotated, lost)
     semantics = defaultdict[int, str](str)
     for number, mention in enumerate(document.mentions, 1):
         if kind := document.entities[mention.entity].type:
@@ -38,14 +38,19 @@ def _lines(annotated: AnnotatedDocument, lost: Counter[str]) -> Iterator[str]:
         yield ""
 
 
-def _identity(document: Document, lost: Counter[str]) -> dict[int, str]:
-    cells = defaultdict[int, str](str)
+def _identity(annotated: AnnotatedDocument, lost: Counter[str]) -> dict[int, str]:
+    document, cells = annotated.document, defaultdict[int, str](str)
+    groups_of = defaultdict[int, list[str]](list)
+    for group, member in annotated.split_antecedents:
+        groups_of[member].append(str(group + 1))
     pieces = Counter[int]()
     for start, end, number in _nested_pieces(document):
         mention = document.mentions[number]
         pieces[number] += 1
         cells[start] += f"(EntityID={mention.entity + 1}|MarkableID=m{number + 1}"
         cells[start] += f"|Min={mention.head + 1}"
+        if groups := groups_of.pop(mention.entity, None):
+            cells[start] += f"|ElementOf={','.join(groups)}"
         # The scorer wants the closings of longer mentions first in their cell.
         cells[end] = cells[end] + ")" if start == end else ")" + cells[end]
     lost[

@@ -1,0 +1,102 @@
+import pickle
+import shutil
+
+import pytest
+
+from mln_bridging.corpus import locate_corpus, read_corpus
+from mln_bridging.corpus.passage import MAX_FILE_BYTES
+
+CORPORA = ["mill.conllu", "well.tsv", "ferry.conllua", "ferry.jsonl", "inn.gold_conll", "inn.onf"]
+SAVINGS = {
+    "byte-order mark": lambda data: b"\xef\xbb\xbf" + data,
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "no final newline": bytes.rstrip,
+    "trailing spaces": lambda data: data.replace(b"\n", b" \t \n"),
+    "extra empty lines": lambda data: b"\n\n" + data.replace(b"\n\n", b"\n\n\n \n") + b"\n\n",
+}
+
+
+def names(corpus):
+    return [annotated.document.name for annotated in corpus.documents]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("name", [*CORPORA, "mmax"])
+def test_files_as_people_save_them(files, name, saving):
+    expected = read_corpus([files / name])
+    for path in files.rglob("*.*"):
+        path.write_bytes(SAVINGS[saving](path.read_bytes()))
+    assert read_corpus([files / name]) == expected
+
+
+@pytest.mark.parametrize("name", CORPORA)
+def test_the_header_tells_the_format(files, read, name):
+    renamed = shutil.copy(files / name, (files / name).with_suffix(".dat"))
+    assert read(renamed) == read(files / name)
+
+
+def test_a_folder_is_searched_in_depth_and_strays_are_passed_over(files, tmp_path):
+    deep = tmp_path / "corpus" / "a" / "b"
+    deep.mkdir(parents=True)
+    shutil.copy(files / "mill.conllu", deep)
+    shutil.copy(files / "well.tsv", deep / "README.txt")
+    (deep / "._mill.conllu").write_bytes(b"\x00\x05\xff")
+    (deep / "predictions.tsv").write_text("model\tdocument\n")
+    (deep / "stats.json").write_text('{"documents": 2, "sentences": 4}')
+    (deep / "loop").symlink_to(deep.parent)
+    assert names(read_corpus([tmp_path / "corpus", deep / "mill.conllu"])) == ["mill", "well"]
+
+
+def test_the_format_can_be_given(files, tmp_path, refusal):
+    (tmp_path / "odd").mkdir()
+    shutil.copy(files / "ferry.jsonl", tmp_path / "odd" / "ferry.conllu")
+    assert "1 column" in refusal(tmp_path / "odd").cause
+    assert names(read_corpus([tmp_path / "odd"], format="jsonl")) == ["nw/ferry", "nw/café"]
+    assert refusal(files, format="jsonl2").remedy == "Did you mean jsonl?"
+
+
+def test_repeated_names_are_numbered(files):
+    corpus = read_corpus([files / "mill.conllu", files / "well.tsv"])
+    assert names(corpus) == ["mill", "well", "well~2"]
+    assert corpus.documents[2].document.text_name == "well"
+    assert "well~2" in corpus.warnings[0]
+
+
+def test_skipping_is_opt_in_and_by_document(edited, refusal):
+    path = edited("mill.conllu", "Entity=e3)", "_")
+    assert refusal(path).place.line == 12
+    corpus = read_corpus([path], skip_broken=True)
+    assert names(corpus) == ["well"]
+    assert [fault.startswith(f"{path}:12:") for fault in corpus.skipped] == [True]
+
+
+def test_what_is_not_a_corpus(tmp_path, refusal):
+    assert "Did you mean gumbridge?" in refusal("gumbrige").remedy
+    assert "no corpus files" in refusal(tmp_path).cause
+    (tmp_path / "story.txt").write_text("A cabin burned.")
+    assert "--format" in refusal(tmp_path / "story.txt").remedy
+    (tmp_path / "empty.conllu").touch()
+    assert "no documents" in refusal(tmp_path).cause
+    (tmp_path / "latin.conllu").write_bytes(b"# one\n# caf\xe9\n")
+    assert str(refusal(tmp_path)).endswith(":2: the file is not UTF-8 text\nSave it as UTF-8.")
+
+
+def test_a_huge_file_is_refused_unread(tmp_path, refusal):
+    with (tmp_path / "huge.conllu").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    assert "limit of 512 MB" in refusal(tmp_path).cause
+
+
+@pytest.mark.parametrize("name", ["mill.conllu", "inn.onf", "mmax/Basedata/inn_words.xml"])
+def test_the_digest_follows_the_contents_and_not_the_place(files, tmp_path, name):
+    digest = locate_corpus([files]).digest()
+    moved = shutil.copytree(files, tmp_path / "moved")
+    assert locate_corpus([moved]).digest() == digest
+    (moved / name).write_bytes((moved / name).read_bytes() + b"\n")
+    assert locate_corpus([moved]).digest() != digest
+
+
+def test_a_corpus_survives_pickling(files):
+    corpus = read_corpus([files], keep_source=False)
+    assert {annotated.source for annotated in corpus.documents} == {None}
+    assert pickle.loads(pickle.dumps(corpus)) == corpus
