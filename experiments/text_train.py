@@ -28,7 +28,7 @@ from mln_bridging.text.phrases import Phrase, Phrases
 from mln_bridging.text.scorer import SCORERS, Features, Scorer
 from mln_bridging.text.words import Syntax
 
-BATCH, RATE, DECAY, AVERAGING = 128, 0.004, 0.1, 0.99
+BATCH, RATE, DECAY, AVERAGING = 128, 0.004, 0.1, 0.997
 
 
 class Text(NamedTuple):
@@ -112,10 +112,10 @@ class Task(NamedTuple):
 
 # In order of training: coreference is learned from the mentions and types that the others find.
 TASKS = {
-    "head": Task(head_choices, dropout=0.15),
+    "head": Task(head_choices, dropout=0.15, epochs=7),
     "start": Task(lambda text: edge_choices(text, "start"), least_count=15, epochs=4),
-    "end": Task(lambda text: edge_choices(text, "end"), least_count=10),
-    "type": Task(type_choices, outputs=len(TYPES), width=48, least_count=3, dropout=0.3, epochs=8),
+    "end": Task(lambda text: edge_choices(text, "end"), least_count=10, dropout=0.15),
+    "type": Task(type_choices, outputs=len(TYPES), least_count=4, dropout=0.35, epochs=7),
     "coreference": Task(coreference_choices, width=64, least_count=15, dropout=0.05),
 }
 

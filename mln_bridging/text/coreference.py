@@ -15,7 +15,7 @@ from mln_bridging.text.scorer import Features, bucket, load_scorer
 
 _RECENT_FOR_PRONOUNS, _RECENT_FOR_NOUNS, _RECENT_PER_KEY = 24, 10, 4
 # In log-odds. A bridging anaphor that is wrongly put into a chain is never recognised.
-_FAVOUR_NEW = 0.0
+_FAVOUR_NEW = 0.4
 
 
 @dataclass
@@ -24,6 +24,7 @@ class _Chain:
     pronouns: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     heads: set[str] = field(default_factory=set)
+    sex: str = ""
     type: str = ""
     """The type of the first mention that is no pronoun."""
 
@@ -77,6 +78,7 @@ class Chains:
         mention = self.descriptions[number]
         chain = _Chain() if antecedent is None else self.chain_of[antecedent]
         chain.mentions.append(number)
+        chain.sex = chain.sex or mention.sex
         if mention.pronoun:
             chain.pronouns.add(mention.pronoun)
         else:
@@ -95,6 +97,8 @@ def _chain_features(mention: Description, chain: _Chain) -> Features:
         f"chain type={kind} {chain.type}",
         *(f"chain pronoun={kind} {pronoun}" for pronoun in sorted(chain.pronouns)),
     ]
+    if mention.sex and chain.sex:
+        features.append(f"same sex={mention.sex == chain.sex}")
     if not mention.pronoun:
         features.append(f"chain has head={mention.lemma in chain.heads}")
         features.append(f"words new to chain={bucket(len(mention.words - chain.words))}")

@@ -21,6 +21,10 @@ _PRONOUN_FORMS = (
 _PRONOUNS = {form: forms.split()[0] for forms in _PRONOUN_FORMS for form in forms.split()}
 _CONTENT = {"NOUN", "PROPN", "ADJ", "NUM", "VERB", "X"}
 _COMPARATIVES = {"other", "another", "next", "different", "new", "second", "similar", "more"}
+_SEXES = {
+    **dict.fromkeys(("he", "mr", "mr.", "sir", "lord", "king", "uncle"), "male"),
+    **dict.fromkeys(("she", "mrs", "mrs.", "ms", "ms.", "miss", "lady", "queen", "aunt"), "female"),
+}
 _MOST_WORDS = 12
 
 
@@ -38,6 +42,7 @@ class Description:
     premodifiers: frozenset[str]
     initials: str
     plural: bool
+    sex: str
     type: str
     senses: frozenset[str]
     kinds: frozenset[str]
@@ -98,6 +103,7 @@ def describe(phrases: Phrases, mention: Phrase, type_scores: TypeScores) -> Desc
         premodifiers=frozenset(phrases.lemmas[n] for n in content if n < head),
         initials=initials,
         plural=plural,
+        sex=_SEXES.get(pronoun or phrases.forms[mention.start], senses[0].sex if senses else ""),
         type=entity_type,
         senses=frozenset(sense.kinds[0] for sense in senses),
         kinds=frozenset(kind for sense in senses for kind in sense.kinds[1:5]),
@@ -139,6 +145,7 @@ def compare(phrases: Phrases, mention: Description, earlier: Description) -> Fea
         if earlier.type == "person" and not earlier.pronoun:
             features.append(f"pronoun for word={mention.pronoun} {earlier.lemma}")
             features.append(f"pronoun for ending={mention.pronoun} {earlier.lemma[-1:]}")
+        features.append(f"pronoun for role={mention.pronoun} {phrases.words[other].deprel}")
     elif not earlier.pronoun:
         features += _word_features(mention, earlier)
     return features

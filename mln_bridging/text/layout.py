@@ -23,7 +23,7 @@ _INVISIBLE = "\ufeff\u200b\u00ad"
 _SEPARATORS = r"\s\x00-\x1f\x7f\ud800-\udfff"
 _WORD = re.compile(f"[^{_SEPARATORS}]{{1,{_LONGEST_WORD}}}")
 _MARKER = re.compile(r"[\s\ufeff]*(?:(#{1,6}|[-*+•]|\d{1,2}[.)])\s+|>[>\s]*)?")
-_RULE = re.compile(r"(?:[-=*_~]\s*){3,}+$")
+_RULE = re.compile(r"\s*+(?:[-=*_~]\s*+){3,}+")
 _RUNS_ON = re.compile(r"(?:,|\b(?:a|an|the|of|and|or|to|in|with|by|for|Mrs?\.|Ms\.|Dr\.))$")
 _SENTENCE_GAP = re.compile(r".*[a-z][.!?][\"')]? ")
 _BRACKET = re.compile(r"\\?[\[\]]")
@@ -111,7 +111,7 @@ def _paragraphs(text: str, hidden: set[int]) -> Iterator[list[_Line]]:
             lines.append(_Line(_tidy(text, start, end, hidden), ""))
             continue
         words = _tidy(text, marker.end(), end, hidden)
-        if words.text and not _RULE.match(words.text):
+        if words.text and not _RULE.fullmatch(text, start, end):
             lines.append(_Line(words, marker[1] or ""))
         elif lines:
             yield lines

@@ -20,7 +20,7 @@ _POSTMODIFIERS = {"nmod", "nmod:unmarked", "acl", "acl:relcl", "flat", "nummod",
 _CLOSERS = {")", "]", '"', "'", "\N{RIGHT DOUBLE QUOTATION MARK}", "%", "."}
 _FARTHEST_START, _FARTHEST_END = 12, 60
 # In log-odds. A missed mention can never be resolved, and a spurious one is seldom chosen.
-_LEAST_SCORE = -0.5
+_LEAST_SCORE = -0.8
 
 
 class Site(NamedTuple):
@@ -188,6 +188,10 @@ def _edge_features(phrases: Phrases, site: Site, edge: int, step: int, usual: in
         "bias",
         f"head={word.xpos}",
         f"head relation={word.deprel}",
+        f"head field={phrases.field(head)}",
+        f"head case={phrases.marker(head, 'case')}",
+        f"determiner={phrases.marker(head, 'det', 'nmod:poss')}",
+        f"governor tag={phrases.governor(head).xpos}",
         f"coordinated={site.coordinated}",
         f"beyond usual={bucket(abs(beyond)) * (1 if beyond > 0 else -1)}",
         f"length={bucket(len(covered))}",
@@ -208,7 +212,7 @@ def _edge_features(phrases: Phrases, site: Site, edge: int, step: int, usual: in
         features += [f"bare={phrases.lemmas[head]}", f"bare before={neighbour.form}"]
         features.append(f"bare pair={phrases.lemmas[head]} {neighbour.form}")
         features.append(f"bare under={phrases.governor(head).lemma} {neighbour.form}")
-        features.append(f"bare with={phrases.marker(head, 'det', 'nmod:poss')}")
+        features.append(f"bare field={phrases.field(head)} {neighbour.form}")
     outside = edge + step
     if outer.deprel == "punct" and outside + step in phrases.sentence(head):
         outside += step
@@ -241,6 +245,8 @@ def _describe_path(phrases: Phrases, side: str, head: int, position: int) -> Fea
         f"{side} under={anchor} {relation}",
         f"{side} marked={anchor} {marker}",
         f"{side} phrase={anchor} {opens} {whole}",
+        f"{side} phrase field={phrases.field(top)}",
+        f"{side} phrase determiner={phrases.marker(top, 'det')}",
         f"{side} phrase tag={phrases.words[top].xpos}",
         f"{side} phrase name={phrases.name_types[top]}",
     ]

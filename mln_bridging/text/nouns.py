@@ -1,5 +1,6 @@
 """WordNet's classes of a noun, read straight from its files: nltk takes seconds to start."""
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +9,21 @@ from mln_bridging.errors import SettingError, accessing
 from mln_bridging.knowledge.morphology import read_database
 from mln_bridging.knowledge.wordnet import wordnet_folder
 
+_PERSONS = "18"
+_SEX = re.compile(
+    rb"[^|]*\| (?:[\w()]+ ){0,4}?"
+    rb"(?:(?P<female>woman|female|girl|wife|mother|daughter|sister|actress)"
+    rb"|(?P<male>man|male|boy|husband|father|son|brother))\b"
+)
+
 
 class Sense(NamedTuple):
     field: str
     """The number of the lexicographer file, such as 06 for artifacts; with `!` for a name."""
     kinds: tuple[str, ...]
     """The offsets of the synset and of its hypernyms, from the nearest up."""
+    sex: str
+    """`female` or `male` if the gloss begins by saying so of a person, else empty."""
 
 
 class Nouns:
@@ -31,11 +41,12 @@ class Nouns:
     def _sense(self, offset: str) -> Sense:
         fields = self._fields(offset)
         field = fields[1] + "!" * fields[4][0].isupper()
+        gloss = _SEX.match(self._synsets, int(offset)) if field == _PERSONS else None
         kinds = [offset]
         while pointer := next((n for n, mark in enumerate(fields) if mark in ("@", "@i")), None):
             kinds.append(fields[pointer + 1])
             fields = self._fields(kinds[-1])
-        return Sense(field, tuple(kinds))
+        return Sense(field, tuple(kinds), (gloss and gloss.lastgroup) or "")
 
     def _fields(self, offset: str) -> list[str]:
         start = int(offset)

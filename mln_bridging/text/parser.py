@@ -10,14 +10,15 @@ from typing import Any
 from mln_bridging.corpus.document import Document
 from mln_bridging.errors import SettingError
 from mln_bridging.progress import track
-from mln_bridging.text.layout import Passage
+from mln_bridging.text.layout import MAX_BRACKET_DEPTH, Passage
 from mln_bridging.text.words import Syntax
 
 DEFAULT_PIPELINE = "en_core_web_sm"
 _BATCH = 32
-# spaCy splits at every hyphen between letters; GUM leaves these prefixes on their word.
-_PREFIXED = re.compile(
-    r"\b(?:anti|co|counter|cross|e|ex|inter|mid|mini|multi|non|pan|post|pre|pro|re|semi|sub)-\w+",
+# spaCy splits these, and GUM does not: a word with one of these prefixes, and some abbreviations.
+_ONE_WORD = re.compile(
+    r"\b(?:anti|co|counter|cross|e|ex|inter|mid|mini|multi|non|pan|post|pre|pro|re|semi|sub)-\w+"
+    r"|(?<=\bet )al\.|\b(?:etc|fig|pp|vol|approx)\.(?=[,;)]| (?-i:[a-z0-9]))",
     re.IGNORECASE,
 )
 _TREEBANK_SPELLINGS = {
@@ -69,13 +70,13 @@ def parse_passages(
 def _tokenise(nlp: Any, passage: Passage, marked: Sequence[tuple[int, int]]) -> Any:
     doc = nlp.make_doc(passage.text)
     with doc.retokenize() as tokens:
-        for match in _PREFIXED.finditer(passage.text):
+        for match in _ONE_WORD.finditer(passage.text):
             if (word := doc.char_span(*match.span())) is not None and len(word) > 1:
                 tokens.merge(word)
     first = bisect_left(marked, (passage.sources[0], 0))
     last = bisect_left(marked, (passage.sources[-1], 0))
-    # The bracket that opens a passage lies before its first character.
-    for stretch in marked[max(0, first - 1) : last]:
+    # Brackets that open a passage lie before its first character.
+    for stretch in marked[max(0, first - MAX_BRACKET_DEPTH) : last]:
         span = doc.char_span(*passage.within(*stretch), alignment_mode="expand")
         for token in span[1:] if span else ():
             token.is_sent_start = False

@@ -38,6 +38,7 @@ class Phrases:
                 self.children[word.head].append(position)
         self.first, self.last = self._edges()
         self.quotations = self._quotations()
+        self._senses = [self._look_up(position) for position in range(len(self.words))]
         self.uses = Counter(self.lemmas)
         self.uses_alone = Counter(
             lemma
@@ -94,6 +95,9 @@ class Phrases:
         return next((self.forms[child] for child in self.dependents(position, *relations)), "")
 
     def senses(self, position: int) -> tuple[Sense, ...]:
+        return self._senses[position]
+
+    def _look_up(self, position: int) -> tuple[Sense, ...]:
         """A noun's senses, as the end of a compound such as "art school" if WordNet has that."""
         if self.words[position].upos not in {"NOUN", "PROPN", "ADJ", "VERB"}:
             return ()
@@ -101,10 +105,12 @@ class Phrases:
         compound = f"{self.near(position, -1).form}_{lemma}"
         return senses(compound) or senses(lemma) or senses(lemma.removesuffix("s"))
 
+    def field(self, position: int) -> str:
+        return next((sense.field for sense in self.senses(position)), "")
+
     def word_features(self, position: int) -> Features:
         """What a word is, and what it does in its clause."""
         word, governor = self.words[position], self.governor(position)
-        senses = self.senses(position)
         return [
             "bias",
             f"lemma={self.lemmas[position]}",
@@ -113,7 +119,7 @@ class Phrases:
             f"shape={shape(word.form)}",
             f"relation={word.deprel}",
             f"name={self.name_types[position]}",
-            f"field={senses[0].field if senses else ''}",
+            f"field={self.field(position)}",
             f"case={self.marker(position, 'case')}",
             f"determiner={self.marker(position, 'det', 'nmod:poss')}",
             f"governor={governor.lemma}",

@@ -88,6 +88,7 @@ def convert_to_ud(sentence: Sequence[Node]) -> None:
     }
     for node in sentence:
         _label_by_head(node, node.head in nominals)
+        _raise_subject(node)
     _join_fixed_expressions(sentence)
     upwards = _top_down(sentence)[::-1]
     for step in (_demote_preposition, _demote_copula, _flatten_name, _flatten_conjuncts):
@@ -112,8 +113,26 @@ def _label_by_head(node: Node, under_nominal: bool) -> None:
     """Settle what depends on the head's word class, before a noun can take over a clause."""
     if node.label == "prep" or (node.label == "dative" and node.dependents("pobj")):
         node.label = "prep:nominal" if under_nominal else "prep"
-    elif node.label == "npadvmod":
+    elif node.label == "npadvmod" and node.head and node.head.label == "amod":
+        node.label = "compound"  # "a water-cooled engine"
+    elif node.label == "npadvmod" or (node.label == "appos" and _is_date_part(node)):
         node.label = "nmod:unmarked" if under_nominal else "obl:unmarked"
+
+
+def _is_date_part(node: Node) -> bool:
+    return node.tag == "CD" and node.name_type == "DATE"
+
+
+def _raise_subject(node: Node) -> None:
+    """In "saw a boy run" and "want him to go", UD makes the subject the higher verb's object."""
+    if node.label != "ccomp" or node.head is None or node.dependents("mark"):
+        return
+    verbs = [*node.dependents("aux", "auxpass"), node]
+    subjects = node.dependents("nsubj", "nsubjpass")
+    is_finite = any(verb.tag in {"VBD", "VBP", "VBZ", "MD"} for verb in verbs)
+    if subjects and not is_finite and node.head.position < subjects[0].position:
+        subjects[0].attach(node.head, "dobj")
+        node.label = "xcomp"
 
 
 def _join_fixed_expressions(sentence: Sequence[Node]) -> None:
@@ -160,7 +179,7 @@ def _demote_copula(node: Node) -> None:
     places = [child for child in node.dependents("advmod") if child.lemma.lower() in _PLACE_ADVERBS]
     predicates = node.dependents("acomp") or node.dependents("attr")[::-1] or later or places
     if predicates:
-        if predicates[0].label in {"xcomp", "ccomp"}:
+        if predicates[0].tag.startswith("VB") or predicates[0].dependents("cop"):
             for subject in node.dependents("nsubj"):
                 subject.label = "nsubj:outer"
         node.yield_to(predicates[0], "cop")

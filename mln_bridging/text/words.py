@@ -31,7 +31,8 @@ _DETERMINERS = {
     "these": ("this", "Number=Plur|PronType=Dem"),
     "those": ("that", "Number=Plur|PronType=Dem"),
 }
-_CLITICS = {"n't": "not", "'re": "be", "'m": "be", "'ve": "have", "'ll": "will"}
+# Where spaCy's lemma is not GUM's.
+_LEMMAS = {"n't": "not", "'re": "be", "'m": "be", "'ve": "have", "'ll": "will", "people": "person"}
 
 
 @dataclass
@@ -90,7 +91,9 @@ def _lemma(token: Any) -> str:
     form = token.lower_.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if form == "'s" and token.tag_ == "VBZ":
         return "be"
-    return str(_CLITICS.get(form) or token.lemma_ or token.text)
+    if token.tag_ == "POS":
+        return "'s"
+    return str(_LEMMAS.get(form) or token.lemma_ or token.text)
 
 
 def _word(token: Any, node: Node) -> Word:
@@ -107,7 +110,7 @@ def _word_class(token: Any, node: Node) -> str:
     if node.label in {"cop", "aux", "aux:pass"} and node.tag.startswith(("VB", "MD")):
         return "AUX"
     if node.tag.startswith("VB") and node.children:
-        return "VERB"
+        return "AUX" if node.lemma == "be" and not node.dependents("expl") else "VERB"
     if node.tag == "IN":
         return "SCONJ" if node.label == "mark" else "ADP"
     if node.tag == "WRB":
