@@ -1,13 +1,100 @@
-"""Putting the page together."""
+"""Putting the page together from its template, styles, scripts and data."""
 
-from jinja2 import Environment
+import base64
+import hashlib
+from importlib.resources import files
+from pathlib import PurePath
 
+from jinja2 import Environment, StrictUndefined
+
+from mln_bridging.evaluation.corpora import LoadedCorpus
+from mln_bridging.evaluation.outcomes import Verdict
 from mln_bridging.evaluation.results import Results
+from mln_bridging.report.escaping import printable
+from mln_bridging.report.html.models import model_data
+from mln_bridging.report.html.texts import Json, documents_data
+from mln_bridging.report.views import SIGNIFICANCE, result_tables, verdict
 
-_PAGE = """<!doctype html><meta charset="utf-8"><title>mln-bridging</title>
-<ul>{% for name, share in accuracy.items() %}<li>{{ name }}: {{ share }}{% endfor %}</ul>
-"""
+_STYLES = ("page", "figures", "reading")
+# The scripts share one scope, and each may use those before it.
+_SCRIPTS = (
+    *("elements", "data", "state", "charts", "results", "breakdowns", "weights"),
+    *("explanation", "lists", "arrows", "documents", "main"),
+)
+_NAMES_IN_TITLE = 3
 
 
 def render_report(results: Results) -> str:
-    return Environment(autoescape=True).from_string(_PAGE).render(accuracy=results.accuracy)
+    """The whole of report.html. The same results always give the same text."""
+    judged = results.command != "resolve"
+    script = "\n".join(_source("scripts", f"{name}.js") for name in _SCRIPTS)
+    tables = result_tables(results.summary) if judged else {}
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["printable"] = lambda value: printable(str(value))
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string(_source("report.html.jinja")).render(
+        title=_title(results),
+        facts=_facts(results),
+        summary=results.summary,
+        tables=[table for name, table in tables.items() if name != "weights"],
+        data=_data(results, judged),
+        style="\n".join(_source("styles", f"{name}.css") for name in _STYLES),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _source(*path: str) -> str:
+    return files(__package__).joinpath(*path).read_text(encoding="utf-8")
+
+
+def _data(results: Results, judged: bool) -> Json:
+    return {
+        "command": results.command,
+        "conclusion": verdict(results.summary) if results.command == "compare" else "",
+        "significance": SIGNIFICANCE,
+        "verdicts": {each.name: each.value for each in Verdict},
+        "comparisons": results.summary["comparisons"],
+        "models": [model_data(run, results) for run in results.runs],
+        "documents": documents_data(results.documents, judged),
+    }
+
+
+def _title(results: Results) -> str:
+    names = [run.name for run in results.runs]
+    corpus = _corpus_name(results.test_corpus or results.corpus)
+    if results.command == "resolve":
+        return f"Bridging links in {corpus}"
+    if results.command == "ablate":
+        return f"Ablation of {names[0]} on {corpus}"
+    return f"{_listed(names, 'models')} on {corpus}"
+
+
+def _corpus_name(corpus: LoadedCorpus) -> str:
+    names = [PurePath(source).name or str(source) for source in corpus.request.sources]
+    return _listed(names, "files")
+
+
+def _listed(names: list[str], things: str) -> str:
+    return ", ".join(names) if len(names) <= _NAMES_IN_TITLE else f"{len(names)} {things}"
+
+
+def _facts(results: Results) -> list[str]:
+    documents, first = results.documents, results.runs[0]
+    words = sum(len(annotated.document.words) for annotated in documents)
+    facts = [_counted(len(documents), "document"), _counted(words, "word")]
+    if results.command == "resolve":
+        links = results.summary["models"][first.name]["links"]
+        return [*facts, _counted(links, "link"), f"resolved by {first.name}"]
+    facts.append(_counted((results.test_corpus or results.corpus).anaphors, "anaphor"))
+    if all(run.resolver.origin for run in results.runs):
+        return [*facts, "saved models, tested as they are"]
+    if results.test_corpus:
+        return [*facts, f"trained on {_corpus_name(results.corpus)}"]
+    return [*facts, f"{len(first.learned)}-fold cross-validation by document"]
+
+
+def _counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
