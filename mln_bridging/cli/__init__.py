@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mln_bridging.cli import experiments, formulas, models
+from mln_bridging.cli import engine, experiments, formulas, models
 from mln_bridging.cli.console import MessageHandler, say, stderr
 from mln_bridging.cli.corpus import convert, stats
 from mln_bridging.cli.counts import counts_app
@@ -27,6 +27,8 @@ app.command()(experiments.ablate)
 app.command()(experiments.sweep)
 app.command()(experiments.rerun)
 app.command()(formulas.check)
+app.command()(engine.infer)
+app.command()(engine.learn)
 app.add_typer(formulas.formulas_app, name="formulas")
 app.command()(stats)
 app.command()(convert)

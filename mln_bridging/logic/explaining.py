@@ -1,6 +1,7 @@
 """Why a state scores what it does, and why an atom cannot be true."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +27,7 @@ class AtomContributions:
     """`gains[i, j]` is what formula `labels[j]` gains if atom `i`, and no other, becomes true.
 
     It covers the formulas with one hidden atom, and the atoms that the evidence leaves possible.
+    If S(m, n) and S(n, m) must be equal, the first of them shows the gain of both.
     """
 
     atoms: Table
@@ -35,12 +37,13 @@ class AtomContributions:
 
 @dataclass(frozen=True)
 class Grounding:
-    """One grounding of a soft formula. `atoms` are its hidden atoms; `weight` is scaled."""
+    """One grounding of a soft formula: its hidden atoms, scaled weight and share of the objective."""
 
     label: str
     weight: float
     atoms: tuple[GroundAtom, ...]
     satisfied: bool
+    gain: float
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,8 @@ def atom_contributions(network: "Network", predicate: str, weights: Floats) -> A
 
     layout, plan = network.layout, network.layout.plan
     atoms, literals = layout.open_atoms(predicate)
+    is_first = np.zeros(atoms.size, dtype=bool)
+    is_first[np.unique(literals, return_index=True)[1]] = True
     labels, rows, columns, gains = [], [NO_INTS], [NO_INTS], [np.zeros(0)]
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
@@ -95,7 +100,7 @@ def atom_contributions(network: "Network", predicate: str, weights: Floats) -> A
             continue
         amounts, size = own[some.kinds] * some.scales, 2 * some.circuit.size
         by_literal = sums(some.literals, amounts, size)
-        gain = by_literal[literals] - by_literal[literals ^ 1]
+        gain = (by_literal[literals] - by_literal[literals ^ 1]) * is_first
         rows.append(gain.nonzero()[0])
         columns.append(np.full(len(rows[-1]), len(labels)))
         gains.append(gain[rows[-1]])
@@ -132,7 +137,7 @@ def groundings(
     if (pairs := layout.pairs) and pairs.laws.link == atom[0] and variable:
         member = pairs.blocks == layout.block_of[variable]
         touched[pairs.first :] = (member[:, None] | member).ravel()
-    found = []
+    found: list[Grounding] = []
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
         if _is_local(soft, plan.hidden) and atom[0] in soft.core.predicates:
@@ -140,11 +145,13 @@ def groundings(
         rows = some.circuit.depending_on(touched)[some.literals >> 1].nonzero()[0]
         if len(rows):
             amounts = own[some.kinds[rows]] * some.scales[rows]
-            held = truth(some.literals[rows], some.circuit.evaluate(state.values))
-            for atoms, weight, is_held in zip(
-                _atoms(network, soft, rows), amounts, held, strict=True
-            ):
-                found.append(Grounding(soft.formula.label, float(weight), atoms, bool(is_held)))
+            held, before = (
+                truth(some.literals[rows], some.circuit.evaluate(values))
+                for values in (state.values, State.all_false(layout).values)
+            )
+            gains = amounts * held - amounts * before
+            label, atoms = repeat(soft.formula.label), _atoms(network, soft, rows)
+            found += map(Grounding, label, amounts.tolist(), atoms, held.tolist(), gains.tolist())
     return found
 
 

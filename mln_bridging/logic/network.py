@@ -53,6 +53,19 @@ class Network:
     def program(self) -> Program:
         return self.layout.plan.program
 
+    @property
+    def hidden(self) -> list[str]:
+        """The predicates to infer: the hidden ones, and those that have unknown atoms."""
+        return [name for name in self.program.declarations if name in self.layout.plan.hidden]
+
+    @property
+    def size(self) -> dict[str, int]:
+        """How many hidden atoms and soft groundings the evidence leaves open."""
+        atoms = sum(relation.size for relation in self.layout.possible.values())
+        if pairs := self.layout.pairs:
+            atoms += pairs.size * (pairs.size - 1)
+        return {"atoms": atoms, "groundings": sum(len(some.literals) for some in self.soft)}
+
     @cached_property
     def objective(self) -> Objective:
         return Objective(self.layout, self.soft)
@@ -141,7 +154,7 @@ class Network:
         always_sample: bool = False,
     ) -> Marginals:
         """The probabilities of the atoms of the `query` predicates, by default all hidden ones."""
-        query = sorted(self.layout.plan.hidden) if query is None else query
+        query = self.hidden if query is None else query
         return find_marginals(self._factor_graph(weights), query, seed, always_sample)
 
     def to_pgmpy(self, weights: Mapping[WeightKey, float]) -> Any:

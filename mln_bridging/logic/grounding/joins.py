@@ -112,7 +112,7 @@ class Query:
 
     def _join(self, table: Bindings, atom: Atom) -> Bindings:
         relation, names = self._relation(atom), atom.variables
-        if not table.columns:
+        if table.size == 1 and not table.columns:
             return Bindings(dict(zip(names, relation.columns, strict=True)), relation.size)
         given = {i: table.columns[name] for i, name in enumerate(names) if name in table.columns}
         kept, rows = relation.match(given, table.size, self.limit)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 from math import prod
 from typing import Any, Literal
@@ -11,7 +12,7 @@ import numpy as np
 
 from mln_bridging.errors import LogicError
 from mln_bridging.logic.arrays import Floats, components, group, sums
-from mln_bridging.logic.evidence import Table, table_rows
+from mln_bridging.logic.evidence import GroundAtom, Table, table_rows
 from mln_bridging.logic.grounding.layout import Layout
 from mln_bridging.logic.inference.exact import MAX_CELLS, exact_marginals, potentials
 from mln_bridging.logic.inference.factors import Factor, FactorGraph
@@ -28,9 +29,18 @@ class Marginals:
     method: Method
     tables: Mapping[str, tuple[Table, Floats]]
 
-    def probabilities(self, predicate: str) -> dict[tuple[str, ...], float]:
-        table, chances = self.tables[predicate]
-        return dict(zip(table_rows(table), chances.tolist(), strict=False))
+    @cached_property
+    def _by_name(self) -> dict[str, dict[tuple[str, ...], float]]:
+        return {
+            predicate: dict(zip(table_rows(table), chances.tolist(), strict=False))
+            for predicate, (table, chances) in self.tables.items()
+        }
+
+    def probabilities(self, predicate: str) -> Mapping[tuple[str, ...], float]:
+        return self._by_name[predicate]
+
+    def __getitem__(self, atom: GroundAtom) -> float:
+        return self._by_name[atom[0]].get(atom[1], 0.0)
 
 
 def find_marginals(
