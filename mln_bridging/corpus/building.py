@@ -90,7 +90,6 @@ def build_document(
     """
     order = text_order(spans)
     ordered = [spans[n] for n in order]
-    _check_nesting(span[:2] for span in ordered)
     mentions, entities = _chain(words, ordered)
     rank = {given: n for n, given in enumerate(order)}
     ranked = [
@@ -114,20 +113,6 @@ def build_document(
     )
     groups = {(mentions[rank[a]].entity, mentions[rank[b]].entity) for a, b in split_antecedents}
     return AnnotatedDocument(document, tuple(ranked), source, tuple(sorted(groups)))
-
-
-def _check_nesting(ordered: Iterable[tuple[int, int]], place: Place | None = None) -> None:
-    open_ends: list[int] = []
-    for start, end in ordered:
-        while open_ends and open_ends[0] < start:
-            heapq.heappop(open_ends)
-        heapq.heappush(open_ends, end)
-        if len(open_ends) > MAX_NESTING:
-            raise CorpusError(
-                f"word {start + 1} lies inside more mentions than the limit of {MAX_NESTING}",
-                "Check where these mentions end.",
-                place,
-            )
 
 
 def _chain(
@@ -178,6 +163,8 @@ class Draft:
     place: Place
     words: list[Word] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
+    word_rows: list[int] = field(default_factory=list)
+    """How many lines below `place` each word stands, in formats that have a row for each."""
     spans: list[Span] = field(default_factory=list)
     anaphors: set[int] = field(default_factory=set)
     links: dict[tuple[int, Hashable], Link] = field(default_factory=dict)
@@ -206,22 +193,32 @@ class Draft:
 
     def check_nesting(self, spans: Sequence[Span]) -> None:
         """Refuse spans that are too deep, before any work that grows with their lengths."""
-        _check_nesting(sorted(span[:2] for span in spans), self.place)
+        open_ends: list[int] = []
+        for start, end in sorted([span[:2] for span in spans]):
+            while open_ends and open_ends[0] < start:
+                heapq.heappop(open_ends)
+            heapq.heappush(open_ends, end)
+            if len(open_ends) > MAX_NESTING:
+                cause = f"word {start + 1} is inside more mentions than the limit of {MAX_NESTING}"
+                raise CorpusError(cause, "Check where these mentions end.", self._place_of(start))
+
+    def _place_of(self, position: int) -> Place:
+        if self.word_rows and self.place.line:
+            return Place(self.place.file, self.place.line + self.word_rows[position])
+        return self.place
 
     def build(self) -> AnnotatedDocument:
-        try:
-            return build_document(
-                self.name,
-                self.words,
-                self.sentence_starts,
-                self.spans,
-                anaphors=self.anaphors,
-                links=self.links.values(),
-                split_antecedents=self.split_antecedents,
-                title=self.title,
-                genre=self.genre,
-                lacking=self.lacking,
-                source=self.source,
-            )
-        except CorpusError as error:
-            raise CorpusError(error.cause, error.remedy, self.place) from None
+        self.check_nesting(self.spans)
+        return build_document(
+            self.name,
+            self.words,
+            self.sentence_starts,
+            self.spans,
+            anaphors=self.anaphors,
+            links=self.links.values(),
+            split_antecedents=self.split_antecedents,
+            title=self.title,
+            genre=self.genre,
+            lacking=self.lacking,
+            source=self.source,
+        )

@@ -213,7 +213,7 @@ class _Converter:
     def _head_among(self, category: str, children: list[_Phrase]) -> int:
         for wanted, take_last in _HEADS.get(category, ()):
             if found := [n for n, child in enumerate(children) if child.category in wanted]:
-                if wanted is _NOUN_PHRASES:  # "Oslo 's $ 5": a possessor is the head only if alone.
+                if wanted is _NOUN_PHRASES:  # A possessor is the head only if it stands alone.
                     found = [n for n in found if not self._is_possessor(children[n])] or found
                 return found[-1] if take_last else found[0]
         content = [

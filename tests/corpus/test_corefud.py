@@ -112,7 +112,8 @@ def test_a_fault_is_located(edited, refusal, old, new, line, cause):
 
 def test_deep_nesting_is_refused(edited, refusal):
     deep = "".join(f"(x{n}-place-1)" for n in range(5000))
-    assert "limit of 200" in refusal(edited("mill.conllu", "(e5-place-1)", deep)).cause
+    error = refusal(edited("mill.conllu", "(e5-place-1)", deep))
+    assert (error.place.line, "limit of 200" in error.cause) == (19, True)
 
 
 def test_hidden_text_has_no_words_layer(files, read):

@@ -24,6 +24,7 @@ class Rows:
 
     words: list[Word] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
+    word_rows: list[int] = field(default_factory=list)
     meta: dict[str, str] = field(default_factory=dict)
     nodes: list[float] = field(default_factory=list)
     """Each node's word position. An empty node lies a quarter step from the word beside it."""
@@ -34,7 +35,7 @@ class Rows:
 def read_rows(passage: Passage) -> Rows:
     """Read a document's rows. IDs tell where a sentence starts, so blank lines do not matter."""
     rows = Rows()
-    words, nodes, marked, word_rows = rows.words, rows.nodes, rows.marked, list[int]()
+    words, nodes, marked, word_rows = rows.words, rows.nodes, rows.marked, rows.word_rows
     start = position = 0
     for row, line in enumerate(passage.lines):
         label, _, rest = line.partition("\t")

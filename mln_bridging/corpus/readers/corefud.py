@@ -36,7 +36,7 @@ def split(file: Passage) -> Iterator[Passage]:
 
 def parse(passage: Passage) -> Draft:
     rows = read_rows(passage)
-    draft = Draft(passage.name, passage.place(0), rows.words, rows.sentence_starts)
+    draft = Draft(passage.name, passage.place(0), rows.words, rows.sentence_starts, rows.word_rows)
     draft.title, draft.genre = rows.meta.get("title", ""), rows.meta.get("genre", "")
     draft.warnings = passage.warnings
     brackets = _Brackets(passage, rows)

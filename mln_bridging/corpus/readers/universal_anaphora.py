@@ -123,8 +123,8 @@ def _add_words(passage: Passage, rows: list[_Row], draft: Draft) -> None:
                 cells.get(name, "") for name in ("LEMMA", "UPOS", "XPOS", "FEATS", "DEPREL")
             )
             draft.words.append(Word(cells.get("FORM", "_"), lemma, upos, xpos, feats, head, deprel))
-    draft.sentence_starts = starts
-    check_trees(passage, draft.words, starts, [row.row for row in rows])
+    draft.sentence_starts, draft.word_rows = starts, [row.row for row in rows]
+    check_trees(passage, draft.words, starts, draft.word_rows)
 
 
 def _fields(piece: str) -> dict[str, str]:

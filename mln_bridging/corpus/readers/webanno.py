@@ -97,6 +97,7 @@ def _word_rows(
             raise passage.error(row, cause, remedy)
         last = number
         draft.words.append(Word(_unescape(cells[2].strip()) or "_"))
+        draft.word_rows.append(row)
         yield row, cells
 
 

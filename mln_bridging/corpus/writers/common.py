@@ -53,16 +53,13 @@ def word_columns(document: Document, position: int, sentence: range) -> list[str
 def writable_links(annotated: AnnotatedDocument, lost: Counter[str]) -> list[tuple[Link, int]]:
     """The links between mentions, each with the mention that stands for its antecedent."""
     document, found = annotated.document, []
+    meant: dict[object, int] = {(m.entity, m[:2]): n for n, m in enumerate(document.mentions)}
     for link in annotated.links:
         if link.antecedent is None:
             lost["antecedents that are not mentions, so their links are left out ({})"] += 1
             continue
-        antecedent = nearest_mention(document, link.anaphor, link.antecedent)
-        if link.span not in (None, document.mentions[antecedent][:2]):
-            chain = document.entities[link.antecedent].mentions
-            meant = (n for n in chain if document.mentions[n][:2] == link.span)
-            antecedent = next(meant, antecedent)
-        found.append((link, antecedent))
+        nearest = nearest_mention(document, link.anaphor, link.antecedent)
+        found.append((link, meant.get((link.antecedent, link.span), nearest)))
     unlinked = set(document.anaphors) - {link.anaphor for link, _ in found}
     lost["anaphors without a link, which become ordinary mentions ({})"] += len(unlinked)
     return found
