@@ -1,6 +1,6 @@
 """Measure the time and memory of `counts build` on generated text of growing size.
 
-    python experiments/counts_speed.py --millions 10 30 100
+    python experiments/counts_speed.py --millions 10 100
 
 The text is WordNet's glosses over and over, with the open-class words shuffled each time among
 the places of their class. Unlike repeated text it keeps bringing new pairs, so the store grows.
@@ -60,7 +60,7 @@ def measure(command):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--millions", type=int, nargs="+", default=[10, 30, 100])
+    parser.add_argument("--millions", type=int, nargs="+", default=[10, 100])
     arguments = parser.parse_args()
     print("| Words | Wall s | Words a second | CPU s | Words a CPU second | Memory MB | Store MB |")
     print("|--:" * 7 + "|")
