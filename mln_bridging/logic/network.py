@@ -135,7 +135,7 @@ class Network:
         if not clamp:
             return self.constraints
         denied = np.array([not value for value in clamp.values()])
-        return self.constraints.requiring(self.literals(clamp) ^ denied, self.layout)
+        return self.constraints.requiring(self.literals(clamp) ^ denied)
 
     def conflict(self, clamp: Mapping[GroundAtom, bool] | None = None) -> list[Formula]:
         """The hard formulas that make this network infeasible."""

@@ -1,6 +1,7 @@
 """What a state must satisfy beyond its layout: the remaining hard clauses, evidence and clamps."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,13 +20,21 @@ EAGER_ROWS = 20_000
 class Constraints:
     """Only `allowed` slots may be chosen, and the `required` literals and `lazy` clauses hold."""
 
+    layout: Layout
     allowed: Bools
     circuit: Circuit
     required: Ints
     lazy: tuple[Clause, ...] = ()
 
-    def requiring(self, literals: Ints, layout: Layout) -> "Constraints":
+    @cached_property
+    def options(self) -> list[int]:
+        """How many slots each block may choose from."""
+        counts: list[int] = np.add.reduceat(self.allowed, self.layout.starts, dtype=int).tolist()
+        return counts
+
+    def requiring(self, literals: Ints) -> "Constraints":
         """These constraints, with `literals` of this circuit true as well."""
+        layout = self.layout
         is_slot = literals < 2 * layout.slots
         slots, is_denied = literals[is_slot] >> 1, (literals[is_slot] & 1).astype(bool)
         allowed = self.allowed & permitted_by(np.unique(slots[~is_denied]), layout)
@@ -64,5 +73,5 @@ def ground_constraints(layout: Layout, eager_rows: int) -> Constraints:
         for negated, tables in enumerate((evidence.tables, evidence.false)):
             if name in tables:
                 required.append(layout.look_up(name, tables[name]) ^ negated)
-    free = Constraints(np.ones(layout.slots, dtype=bool), circuit, NO_INTS, tuple(lazy))
-    return free.requiring(concatenate(required), layout) if required else free
+    free = Constraints(layout, np.ones(layout.slots, dtype=bool), circuit, NO_INTS, tuple(lazy))
+    return free.requiring(concatenate(required)) if required else free

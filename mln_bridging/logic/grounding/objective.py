@@ -21,6 +21,7 @@ from mln_bridging.logic.arrays import (
     sums,
 )
 from mln_bridging.logic.grounding.circuit import Circuit
+from mln_bridging.logic.grounding.clusters import Cluster, find_clusters
 from mln_bridging.logic.grounding.formulas import Groundings
 from mln_bridging.logic.grounding.layout import Layout
 from mln_bridging.logic.weights import WeightKey
@@ -89,6 +90,15 @@ class Objective:
     def counts(self, quantities: Array) -> Floats:
         """What each weight is multiplied by, up to a constant, when the quantities are so."""
         return sums(self.columns, quantities[self.rows] * self.amounts, len(self.keys))
+
+    @cached_property
+    def clusters(self) -> tuple[list[Cluster], bool]:
+        """The clusters that can be solved alone, and whether nothing else couples any blocks."""
+        if len(self.left) or not (pairs := self.layout.pairs) or not len(self.pairs):
+            return [], not len(self.left)
+        if pairs.laws.inherits and pairs.laws.symmetric:
+            return find_clusters(pairs, *self.members)
+        return [], False
 
     @cached_property
     def couplings(self) -> Couplings:

@@ -31,11 +31,16 @@ class State:
             values[pairs.first :] = pairs.closure(self.chosen, self.seeds).ravel()
         return values
 
+    def pair_values(self, variables: Ints) -> Bools:
+        if (pairs := self.layout.pairs) and not len(self.seeds):
+            return pairs.bounds(self.chosen, *pairs.members(variables))[0]
+        return self.values[variables]
+
     def quantities(self, objective: Objective) -> Bools:
         held = np.zeros(objective.size, dtype=bool)
         held[self.chosen] = True
         if len(objective.pairs):
-            held[objective.pair_rows] = self.values[objective.pairs]
+            held[objective.pair_rows] = self.pair_values(objective.pairs)
         if len(objective.left):
             held[objective.product_rows] = held[objective.left] & held[objective.right]
         if len(objective.gates):

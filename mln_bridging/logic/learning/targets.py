@@ -123,8 +123,8 @@ class _Builder:
         literals = literals[literals < 2 * layout.slots]
         if spare_lost:
             literals = literals[~self._lost[layout.block_of[literals >> 1]]]
-        current = Constraints(self._allowed, self._circuit, NO_INTS)
-        allowed = current.requiring(literals, layout).allowed
+        current = Constraints(layout, self._allowed, self._circuit, NO_INTS)
+        allowed = current.requiring(literals).allowed
         emptied = ~self._any(allowed) & self._any(self._allowed)
         self._unreachable += int(emptied.sum())
         self._allowed = np.where(emptied[layout.block_of], self._allowed, allowed)
