@@ -18,7 +18,8 @@ from mln_bridging.resolvers.base import Resolver
 from mln_bridging.resolvers.markov import MarkovResolver
 
 _PASSED_ON = ("correct", "total", "interval", "candidate_recall", "recognition", "full_resolution")
-_THOUSANDTHS = 1000
+# Scores travel as whole multiples of one over this, which are quick to write and short.
+_STEPS = 10_000
 
 
 def model_data(run: Run, results: Results) -> Json:
@@ -46,7 +47,8 @@ def _spread(run: Run, results: Results) -> list[float] | None:
     if len(labels) != 1:
         return None
     base, variant = (models[each.name]["weight_ranges"] for each in (results.runs[0], run))
-    return variant.get(labels[0]) or base.get(labels[0])  # type: ignore[no-any-return]
+    spread: list[float] | None = variant.get(labels[0]) or base.get(labels[0])
+    return spread
 
 
 def _scores(figures: Figures) -> Json:
@@ -84,10 +86,10 @@ def _details(run: Run, figures: Figures, documents: list[Document]) -> Json:
                 outcome.antecedent_mention(document)
                 if option.entity == outcome.antecedent
                 else nearest_mention(document, outcome.anaphor, option.entity),
-                round(option.score, 6),
+                round(_STEPS * option.score),
                 option.forbidden_by,
                 [label_numbers[label] for label, _ in option.reasons],
-                [round(_THOUSANDTHS * part) for _, part in option.reasons],
+                [round(_STEPS * part) for _, part in option.reasons],
             )
             for option in outcome.options
         ]
@@ -100,7 +102,7 @@ def _details(run: Run, figures: Figures, documents: list[Document]) -> Json:
         (name, *(round(value, 4) for value in (mean, *figures["weight_ranges"][name])))
         for name, mean in figures["weights"].items()
     ]
-    return {"reasons": reasons, "labels": list(label_numbers), "weights": weights}
+    return {"reasons": reasons, "labels": list(label_numbers), "steps": _STEPS, "weights": weights}
 
 
 def _packed(data: Json) -> str:

@@ -48,14 +48,16 @@ function arrow(kind, corners) {
     const share = Math.min(most, length / 2) / length;
     return [x + (otherX - x) * share, y + (otherY - y) * share];
   };
-  const bends = corners.slice(1, -1).map((corner, at) => {
-    return `L${toward(corner, corners[at], BEND)} Q${corner} ${toward(corner, corners[at + 2], BEND)}`;
+  // Drawn from the head, so that the dots of links that merge fall on one another.
+  const way = corners.toReversed();
+  const bends = way.slice(1, -1).map((corner, at) => {
+    return `L${toward(corner, way[at], BEND)} Q${corner} ${toward(corner, way[at + 2], BEND)}`;
   });
-  const [[beforeX, beforeY], [x, y]] = corners.slice(-2);
+  const [[x, y], [beforeX, beforeY]] = way;
   const angle = (Math.atan2(y - beforeY, x - beforeX) * 180) / Math.PI;
   return svg(
     `g.arrow.${kind}`,
-    svg("path.shaft", { d: `M${corners[0]} ${bends.join(" ")} L${x},${y}` }),
+    svg("path.shaft", { d: `M${x},${y} ${bends.join(" ")} L${corners[0]}` }),
     svg("path.tip", { d: "M0,0 L-6,-3.5 L-6,3.5 Z", transform: `translate(${x} ${y}) rotate(${angle})` }),
   );
 }

@@ -67,6 +67,12 @@ class Passage {
     return this.sentenceStarts.findLastIndex((start) => start <= position);
   }
 
+  /** The title, unless it only repeats the first sentence. */
+  get heading() {
+    const opening = this.words.slice(0, this.sentenceStarts[1]).join("");
+    return this.title.replace(/\s/g, "") === opening ? "" : this.title;
+  }
+
   firstMention(entity) {
     return this.mentions.find((mention) => mention.entity === entity);
   }
@@ -115,7 +121,7 @@ function formulaOf(model, label) {
 }
 
 function formulaText(formula) {
-  if (formula?.text) return html("code.formula", formula.text);
+  if (formula?.text) return html("code.formula", { title: formula.text }, formula.text);
   return formula && html("span.meaning", formula.meaning.split("\n\n")[0].replaceAll("`", ""));
 }
 
@@ -130,13 +136,13 @@ async function unpack(model) {
 
 /** The best candidates for an anaphor, and what its siblings added. */
 function reasonsFor(anaphor, model) {
-  const { reasons, labels } = model.unpacked;
+  const { reasons, labels, steps } = model.unpacked;
   const { mentions, number } = anaphor.text;
   const [options, support] = reasons[number][anaphor.answers.get(model).place];
   return {
-    options: options.map(([mention, score, forbiddenBy, numbers, thousandths]) => {
-      const parts = new Map(numbers.map((label, at) => [labels[label], thousandths[at] / 1000]));
-      return { mention: mentions[mention], score, forbiddenBy, parts };
+    options: options.map(([mention, score, forbiddenBy, numbers, sizes]) => {
+      const parts = new Map(numbers.map((label, at) => [labels[label], sizes[at] / steps]));
+      return { mention: mentions[mention], score: score / steps, forbiddenBy, parts };
     }),
     support: support.map(([label, other, weight]) => ({ label, other: mentions[other], weight })),
   };

@@ -82,15 +82,13 @@ class Sheet {
     const entities = new Set(this.antecedents.map((mention) => mention.entity));
     this.numbers = new Map([...entities].map((entity, number) => [entity, number]));
     this.badges = new Map(this.anaphors.map((anaphor) => [anaphor, this.badge(anaphor)]));
-    this.words = text.words.map((word) => html("span", word));
-    this.gaps = text.words.map((_, position) => html("span", text.spaceBefore(position)));
     this.lit = [];
-    this.markAnaphors();
+    this.markMentions();
     this.canvas = svg("svg.arrows", { "aria-hidden": true });
     this.lines = html("ol.sentences", this.sentences());
-    const about = [text.name, text.genre].filter(Boolean).join(" · ");
+    const about = [text.heading && text.name, text.genre].filter(Boolean).join(" · ");
     this.element = [
-      html("div.masthead", html("p.eyebrow", about), html("h2.phrase", text.title)),
+      html("div.masthead", html("p.eyebrow", about), html("h2.phrase", text.heading || text.name)),
       text.words.length ? html("div.sheet", this.canvas, this.lines) : note("This document has no words."),
     ];
   }
@@ -119,7 +117,15 @@ class Sheet {
     return [...this.words.slice(start, end + 1), ...this.gaps.slice(start + 1, end + 1)];
   }
 
-  markAnaphors() {
+  /** Only the words that can be marked get an element, so that a long text stays light. */
+  markMentions() {
+    [this.words, this.gaps] = [[], []];
+    for (const { start, end } of [...this.antecedents, ...this.anaphors.map((each) => each.mention)]) {
+      for (let position = start; position <= end; position++) {
+        this.words[position] ??= html("span", this.text.words[position]);
+        this.gaps[position] ??= html("span", this.text.spaceBefore(position));
+      }
+    }
     // An inner anaphor comes later than the one around it, and so takes the click.
     for (const anaphor of this.anaphors) {
       for (const element of this.span(anaphor.mention)) {
@@ -134,6 +140,7 @@ class Sheet {
     const letters = grouped(this.antecedents, (mention) => mention.head);
     const badges = grouped(this.anaphors, (anaphor) => anaphor.mention.head);
     const token = (position) => {
+      if (!this.words[position]) return this.text.spaceBefore(position) + words[position];
       const marks = [
         ...(letters.get(position) ?? []).map((mention) => html("span.letter", this.letter(mention))),
         ...(badges.get(position) ?? []).map((anaphor) => this.badges.get(anaphor)),

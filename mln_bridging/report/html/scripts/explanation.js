@@ -20,17 +20,18 @@ function account(anaphor, model) {
   const answer = anaphor.answers.get(model);
   if (!answer) return html("section", html("h3", model.name), note("It does not take this for an anaphor."));
   const { options, support } = reasonsFor(anaphor, model);
+  const own = options.length > 0 && [
+    html("h4", "Best candidates"),
+    candidatesList(anaphor, model, options),
+    contributionsTable(anaphor, model, options),
+  ];
+  const joint = support.length > 0 && [html("h4", "From other anaphors"), supportTable(anaphor, model, support)];
   return html(
     "section",
     html("h3", model.name, verdictTag(answer.verdict)),
     CAUSES.has(answer.verdict) && note(CAUSES.get(answer.verdict)),
     linksList(anaphor, model),
-    options.length > 0 && [
-      html("h4", "Best candidates"),
-      candidatesList(anaphor, model, options),
-      contributionsTable(anaphor, model, options),
-    ],
-    support.length > 0 && [html("h4", "From other anaphors"), supportTable(anaphor, model, support)],
+    answer.verdict === VERDICT.PULLED_AWAY ? [joint, own] : [own, joint],
   );
 }
 

@@ -141,7 +141,7 @@ function anaphorRows(anaphors, models) {
 
 function anaphorRow(anaphor, models) {
   const [before, words, after] = context(anaphor);
-  const gold = goldMentions(anaphor).map((mention) => anaphor.text.phrase(mention));
+  const gold = goldMentions(anaphor).map((mention, at) => [at > 0 && "; ", antecedentPhrase(anaphor.text, mention)]);
   const answer = (name, value) => html("span", html("small", name), value);
   const button = html(
     "button.entry",
@@ -151,7 +151,7 @@ function anaphorRow(anaphor, models) {
     html(
       "span.verdicts",
       models.map((model) => answer(model.name, answerPhrase(anaphor, model))),
-      models.length === 1 && answer("gold", gold.length ? html("span.phrase", gold.join("; ")) : html("span.quiet", "none")),
+      models.length === 1 && answer("gold", gold.length ? html("span", gold) : html("span.quiet", "none")),
     ),
   );
   return html("li", button);

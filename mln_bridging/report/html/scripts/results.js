@@ -1,6 +1,6 @@
 // The first view: scores with their intervals, significance, and errors by cause.
 
-const SCORE_NAME = RECOGNISES ? "F1" : "Accuracy";
+const SCORE_NAME = RECOGNISES ? "F1" : "accuracy";
 const INTERVAL_KEY = "95% interval, from resampling documents";
 const LEVEL = `McNemar’s test with Holm’s correction, p < ${REPORT.significance}`;
 
@@ -79,7 +79,7 @@ function ablationCard() {
     const test = tests[at];
     const [label, ...more] = variant.varied;
     const formula = formulaOf(base, label) ?? formulaOf(variant, label);
-    const count = (number, side) => numberCell(jump(toDisagreements(variant, base, side), {}, whole(number)));
+    const count = (number, side) => numberCell(number && jump(toDisagreements(variant, base, side), {}, whole(number)));
     return html(
       isSignificant(test) ? "tr.leading" : "tr",
       rowName(variant.name, more.length ? html("span.meaning", variant.varied.join(", ")) : formulaText(formula)),
@@ -95,11 +95,11 @@ function ablationCard() {
   const figures = ["Interval", "Mends", "Breaks", "Holm p", "Weight over folds"].map(numberColumn);
   const real = variants.filter((_, at) => isSignificant(tests[at])).map((variant) => variant.name);
   return card(
-    `Change in ${RECOGNISES ? "F1" : "accuracy"}`,
+    `Change in ${SCORE_NAME}`,
     html(
       "p.conclusion",
       `${base.name} scores ${percent(base.score)}%. `,
-      real.length ? `These differ from it significantly: ${real.join(", ")}.` : "No variant differs from it significantly.",
+      real.length ? `The change is significant for ${real.join(", ")}.` : "No change is significant.",
     ),
     table("forest.ablation", [column("Variant"), numberColumn("Points"), axisColumn(scale), figures], rows),
     legend(dotKey(`significant (${LEVEL})`), dotKey("not significant", false), rangeKey(INTERVAL_KEY)),
@@ -123,7 +123,7 @@ function significanceCard() {
   return card(
     "Is the difference real?",
     table("matrix", [column("Lead of … over"), ranked.slice(1).map((model) => numberColumn(model.name))], rows),
-    note(`Points of ${SCORE_NAME.replace("A", "a")}. ★ marks a significant lead (${LEVEL}). Choose a figure to see the anaphors behind it.`),
+    note(`Points of ${SCORE_NAME}. ★ marks a significant lead (${LEVEL}). Choose a figure to see the anaphors behind it.`),
   );
 }
 

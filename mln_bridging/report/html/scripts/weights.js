@@ -69,7 +69,7 @@ function curvesCard(models) {
   const figures = models
     .filter((model) => model.curve.length > 1)
     .map(({ name, curve }) => html("figure", html("figcaption", name), lineChart(curve, "epoch", "loss")));
-  const about = note("The learner’s own loss on the training documents, as a mean over the folds.");
+  const about = note(`The learner’s own loss on the training documents${IS_JUDGED ? ", as a mean over the folds" : ""}.`);
   return figures.length > 0 && card("Learning curve", figures, about);
 }
 

@@ -1,0 +1,51 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import mln_bridging
+from mln_bridging.report.html import render_report
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def quick():
+    return ["folds=2", "parallel.jobs=1"]
+
+
+@pytest.fixture(scope="package")
+def compared(quick):
+    return mln_bridging.compare("sample", ["recency", "pairwise3", "mln2"], overrides=quick)
+
+
+# One for each module, because Playwright keeps an event loop running for as long as it is open.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Opens the page of some results. Any console message, dialog or request fails the test."""
+    file, faults = tmp_path / "report.html", []
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True)
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+
+    def open_(results, place=""):
+        file.write_text(render_report(results), encoding="utf-8")
+        page.goto(f"{file.as_uri()}#{place}")
+        page.locator("#view > *").wait_for()
+        return page
+
+    yield open_
+    page.close()
+    assert faults == []
