@@ -15,7 +15,7 @@ from mln_bridging.resolvers.programs import LINK, unknown_constants, whole_progr
 
 if TYPE_CHECKING:
     from mln_bridging.evaluation.corpora import Source
-    from mln_bridging.evaluation.firing import Firing
+    from mln_bridging.evaluation.firing import Firings
 
 _log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Checked:
     program: Program
-    firings: Sequence["Firing"] = ()
+    firings: "Firings | None" = None
     """With a corpus, how often each formula fires and agrees with the gold links."""
 
 

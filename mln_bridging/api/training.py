@@ -40,7 +40,7 @@ def train(
     format: str | None = None,
     skip_broken: bool = False,
 ) -> TrainedModel:
-    """Train a model. With `recognize`, it learns to find anaphors as well as to resolve given ones."""
+    """Train a model. With `recognize`, it also learns to find the anaphors."""
     folder, chosen = output_folder(out), strings(overrides)
     recognize |= untrained(str(model), chosen).recognizes
     resolvers = [

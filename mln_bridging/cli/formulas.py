@@ -45,7 +45,7 @@ def check(
         skip_broken=skip_broken,
     )
     if checked.firings:
-        from mln_bridging.report.views import firings_table
+        from mln_bridging.report.firings import firings_table
 
         show(firings_table(checked.firings))
     formulas = checked.program.formulas

@@ -60,7 +60,7 @@ class LoadedCorpus:
             missing = "antecedents" if self.anaphors else "bridging anaphors"
             raise CorpusError(
                 f"there are no {missing} in {self.request}",
-                "Use a corpus with bridging links, such as CoNLL-U with Bridge= in its last column.",
+                "Use a corpus with bridging links, such as CoNLL-U with Bridge= in MISC.",
             )
         return self
 

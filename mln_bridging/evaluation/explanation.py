@@ -109,8 +109,8 @@ def find_mention(document: Document, among: Sequence[int], wanted: str, noun: st
     if len(matches) == 1:
         return matches[0]
     listed = [
-        "{0}-{1} ({2})".format(*span, document.text(*span)[:40])
-        for span in (document.mentions[m][:2] for m in (matches or among)[:_LISTED])
+        f"{start}-{end} ({document.text(start, end)[:40]})"
+        for start, end in (document.mentions[m][:2] for m in (matches or among)[:_LISTED])
     ]
     more = ", ..." if len(matches or among) > _LISTED else "."
     cause = f"{len(matches) or 'no'} {noun}s in {document.name} match {wanted}"

@@ -47,6 +47,9 @@ class Pairs:
         bounds = np.searchsorted(self.anaphor, np.arange(len(self.anaphors) + 1))
         return [slice(start, end) for start, end in pairwise(bounds.tolist())]
 
+    def mentions_and_entities(self) -> Iterator[tuple[int, int]]:
+        return zip(self.anaphors[self.anaphor].tolist(), self.entity.tolist(), strict=True)
+
     def rows(self, anaphor: Indices, entity: Indices) -> Indices:
         """The row of each given pair, or -1 where it is no candidate."""
         if not len(self):

@@ -91,7 +91,7 @@ def _significance(comparisons: Sequence[Figures]) -> Table:
             ]
         )
     header = ["Better", "Worse", "Gain", "Interval", "Mends", "Breaks", "p", "Holm p"]
-    note = f"The exact test, and Holm's correction for {len(rows)} comparisons. {_INTERVALS}"
+    note = f"The exact test, and Holm's correction for the number of rows. {_INTERVALS}"
     return Table("McNemar's test", header, rows, note)
 
 
@@ -140,7 +140,7 @@ def _ablation(summary: Figures) -> Table:
         )
     base = next(iter(models))
     header = ["Variant", "Score", "Change", "Interval", "p", "Holm p", "Weight over folds"]
-    note = f"McNemar's test, with Holm's correction for {len(rows)} comparisons. {_INTERVALS}"
+    note = f"McNemar's test, with Holm's correction for the number of rows. {_INTERVALS}"
     return Table(f"Ablation: {base} scores {percent(headline(models[base]))}%", header, rows, note)
 
 

@@ -12,11 +12,11 @@ from mln_bridging.errors import LogicError, SettingError
 from mln_bridging.logic import Example, GroundAtom, Learner, Program, Solution, WeightKey, Weights
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.evidence import Scorers
-from mln_bridging.predicates.registry import Antecedents, Predicate
+from mln_bridging.predicates.registry import Antecedents, Predicate, State
 from mln_bridging.resolvers.accounts import Account, Alternative, differences
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
 from mln_bridging.resolvers.networks import Grounded, link_atom
-from mln_bridging.resolvers.programs import ANAPHOR, BIAS, model_program, unknown_constants
+from mln_bridging.resolvers.programs import ANAPHOR, BIAS, LINK, model_program, unknown_constants
 from mln_bridging.resolvers.reasons import chosen_links, resolution_of
 from mln_bridging.resolvers.resolution import Resolution
 from mln_bridging.settings import LearnerSettings, Settings
@@ -52,11 +52,18 @@ class MarkovResolver(Resolver[Grounded]):
     def prepare(self, document: Document, anaphors: Sequence[int]) -> Grounded:
         return Grounded.of(document.name, self.gatherer.case(document, anaphors), self.program)
 
+    def fit_scorers(
+        self, prepared: Sequence[Grounded], answers: Sequence[Antecedents]
+    ) -> tuple[dict[str, State], list[Grounded]]:
+        """The fitted predicates' states, and the networks with their cross-fitted facts."""
+        states, facts = self._scorers.fit([each.case for each in prepared], answers, self.settings)
+        return states, [each.having(more) for each, more in zip(prepared, facts, strict=True)]
+
     def learn(self, prepared: Sequence[Grounded], answers: Sequence[Antecedents]) -> Self:
-        states, fitted = self._scorers.fit([each.case for each in prepared], answers, self.settings)
+        states, fitted = self.fit_scorers(prepared, answers)
         examples = [
-            Example(grounded.having(facts).network, grounded.target(gold), grounded.preference)
-            for grounded, facts, gold in zip(prepared, fitted, answers, strict=True)
+            Example(grounded.network, grounded.target(gold), grounded.preference)
+            for grounded, gold in zip(fitted, answers, strict=True)
             if len(grounded.case.pairs)
         ]
         learned = logic.learn(self.program, examples, self._learner, self.settings.seed)
@@ -80,7 +87,7 @@ class MarkovResolver(Resolver[Grounded]):
 
     def probabilities(self, prepared: Grounded, resolution: Resolution) -> dict[int, float]:
         network = self._with_fitted(prepared).network
-        marginals = network.marginals(self._deciding_weights, seed=self.settings.seed)
+        marginals = network.marginals(self._deciding_weights, self.settings.seed, query=[LINK])
         return {
             anaphor: marginals[link_atom(anaphor, entity)]
             for anaphor, entity in resolution.antecedents.items()

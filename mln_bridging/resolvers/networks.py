@@ -92,7 +92,7 @@ class Grounded:
         return {LINK: (table, 1 + pairs.mention)}
 
     def target(self, gold: Antecedents) -> Target:
-        """Any gold antecedent will do. An anaphor with none among its candidates teaches nothing."""
+        """Any gold antecedent will do. An anaphor that cannot reach one teaches nothing."""
         pairs, answers, unknown = self.case.pairs, [], []
         for anaphor, block in zip(pairs.anaphors.tolist(), pairs.blocks, strict=True):
             candidates = pairs.entity[block].tolist()

@@ -70,7 +70,7 @@ class PairwiseResolver(Resolver[Case]):
         is_link = [
             entity in gold[anaphor]
             for case, gold in zip(prepared, answers, strict=True)
-            for anaphor, entity in zip(*_mentions_and_entities(case.pairs), strict=True)
+            for anaphor, entity in case.pairs.mentions_and_entities()
         ]
         linear = square = np.zeros(len(names))
         if names and len(set(is_link)) == 2:
@@ -134,10 +134,6 @@ class SvmResolver(PairwiseResolver):
         svm = LinearSVC(C=self.settings.model.cost, class_weight="balanced", dual=False)
         svm.fit(csr_array(features / scale), is_link)
         return svm.coef_[0] / scale, np.zeros(len(scale))
-
-
-def _mentions_and_entities(pairs: Pairs) -> tuple[list[int], list[int]]:
-    return pairs.anaphors[pairs.anaphor].tolist(), pairs.entity.tolist()
 
 
 def _rows_of_atoms(pairs: Pairs, anaphors: Any, entities: Any) -> tuple[Any, Any]:

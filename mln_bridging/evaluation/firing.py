@@ -1,0 +1,80 @@
+"""How often each formula applies on a corpus, and how often the gold links bear it out."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mln_bridging.corpus import AnnotatedDocument
+from mln_bridging.logic import complete
+from mln_bridging.predicates.registry import Antecedents
+from mln_bridging.progress import track
+from mln_bridging.resolvers.markov import MarkovResolver
+from mln_bridging.resolvers.networks import Grounded
+from mln_bridging.resolvers.programs import BIAS, LINK
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Firing:
+    """A soft formula fires where the evidence leaves it open, and agrees where the gold links
+    satisfy it. A hard one fires on each link that it rules out, and agrees if that is not gold.
+    """
+
+    label: str
+    is_hard: bool
+    fires: int
+    agrees: int
+
+
+@dataclass(frozen=True)
+class Firings:
+    formulas: Sequence[Firing]
+    candidates: int
+    gold_candidates: int
+
+
+def count_firings(resolver: MarkovResolver, documents: Sequence[AnnotatedDocument]) -> Firings:
+    resolver.warn_of_missing_layers([annotated.document for annotated in documents])
+    resolver, anaphors = resolver.screen(documents)
+    prepared = [
+        resolver.prepare(annotated.document, anaphors[number])
+        for number, annotated in enumerate(track(documents, "Evidence"))
+    ]
+    answers = [annotated.antecedents for annotated in documents]
+    _, fitted = resolver.fit_scorers(prepared, answers)
+    fires, agrees = Counter[str](), Counter[str]()
+    formulas = [formula for formula in resolver.program.formulas if formula.label != BIAS]
+    # Where the gold antecedent is out of reach, no formula may take credit for the stand-in.
+    against = {(formula.label, ()): -1.0 for formula in formulas if not formula.is_hard}
+    for grounded, gold in zip(fitted, answers, strict=True):
+        state = complete(grounded.network, grounded.target(gold), against)
+        for label, firing in grounded.network.firings(state).items():
+            fires[label] += firing.open
+            agrees[label] += firing.satisfied
+        for label, is_gold in _ruled_out(grounded, gold):
+            fires[label] += 1
+            agrees[label] += not is_gold
+    for formula in formulas:
+        if not fires[formula.label] and not formula.is_hard:
+            _log.warning("%s: %s never fires on this corpus", formula.place, formula.label)
+    is_gold = [
+        entity in gold.get(anaphor, ())
+        for grounded, gold in zip(prepared, answers, strict=True)
+        for anaphor, entity in grounded.case.pairs.mentions_and_entities()
+    ]
+    found = [Firing(f.label, f.is_hard, fires[f.label], agrees[f.label]) for f in formulas]
+    return Firings(found, len(is_gold), sum(is_gold))
+
+
+def _ruled_out(grounded: Grounded, gold: Antecedents) -> list[tuple[str, bool]]:
+    pairs = grounded.case.pairs
+    positions = np.repeat(np.arange(len(pairs.anaphors)), len(pairs.pool))
+    entities = np.tile(pairs.pool, len(pairs.anaphors))
+    table = grounded.constants.table(("anaphor", "entity"), (positions, entities))
+    labels = grounded.network.forbidding(LINK, table)
+    links = zip(labels, pairs.anaphors[positions].tolist(), entities.tolist(), strict=True)
+    return [(label, entity in gold.get(anaphor, ())) for label, anaphor, entity in links if label]
