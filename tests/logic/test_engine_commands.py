@@ -1,0 +1,107 @@
+"""`infer` and `learn`, on the shipped examples and on programs that have broken other engines."""
+
+import json
+import math
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from logic.linking import DECLARATIONS, LAWS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SEATING = EXAMPLES / "seating" / "seating.mln", EXAMPLES / "seating" / "party.db"
+MACHINES = EXAMPLES / "machines"
+LAWN = "spot = {Lawn}\nhidden Wet(spot)\nhidden Cold(spot)\n"
+
+
+@pytest.fixture
+def infer(cli, tmp_path):
+    def run(program, *options, facts=""):
+        (tmp_path / "a.mln").write_text(program)
+        (tmp_path / "day.db").write_text(facts)
+        return cli("infer", tmp_path / "a.mln", tmp_path / "day.db", "--out", tmp_path / "out", *options)
+
+    return run
+
+
+def result(folder, name):
+    return json.loads((folder / "results.json").read_text())["documents"][name]
+
+
+def test_seating_example(cli, tmp_path):
+    assert cli("infer", *SEATING, "--out", tmp_path).status == 0
+    seats = dict(re.findall(r"Sits\((\w+), (\w+)\)", (tmp_path / "party.db").read_text()))
+    assert seats == dict.fromkeys(["Ada", "Ben", "Cleo"], "Window") | dict.fromkeys(
+        ["Dev", "Eli", "Fay"], "Stage"
+    )
+    found = result(tmp_path, "party")
+    assert (found["status"], found["objective"], found["gap"]) == ("optimal", 9.5, 0)
+    assert (found["atoms"], found["groundings"]) == (12, 15)
+    assert found["rounds"] > 1 and found["seconds"] > 0
+
+
+@pytest.mark.parametrize("learner", ["perceptron", "mira", "likelihood", "torch"])
+def test_machines_example(cli, tmp_path, learner):
+    days, learned = (MACHINES / "monday.db", MACHINES / "tuesday.db"), tmp_path / "learned.mln"
+    options = ["--query", "Faulty", "--learner", learner, "--out", learned]
+    options += ["--l2", "0.1"] * (learner in ("likelihood", "torch"))
+    assert cli("learn", MACHINES / "faults.mln", *days, *options).status == 0
+    assert cli("infer", learned, MACHINES / "today.db", "--out", tmp_path).status == 0
+    assert (tmp_path / "today.db").read_text() == "Faulty(Pump)\nFaulty(Mixer)\n"
+
+
+@pytest.mark.parametrize(
+    ("formulas", "wet"),
+    [
+        ("Wet(x) ^ Cold(x).\n-3 Wet(x)", 1),
+        ("1.5 Wet(x) // ends in a full stop.", 1 / (1 + math.exp(-1.5))),
+        ("2 Wet(x) ^ Cold(x)", (math.exp(2) + 1) / (math.exp(2) + 3)),
+        ("!Wet(x).", 0),
+    ],
+)
+def test_marginals(infer, tmp_path, formulas, wet):
+    assert infer(LAWN + formulas, "--marginals").status == 0
+    lines = (tmp_path / "out" / "day.db").read_text().splitlines()
+    assert lines[0] == f"Wet(Lawn) {wet:.6f}"
+    assert (len(lines), result(tmp_path / "out", "day")["method"]) == (2, "exact")
+
+
+def test_an_unknown_observed_atom_is_inferred(infer, tmp_path):
+    program = LAWN + "Hosed(spot)\n-1 Wet(x) v Cold(x)\n2 Hosed(x)\nHosed(x) => Wet(x)."
+    assert infer(program, facts='?Hosed("far end")').status == 0
+    assert 'Wet("far end")\nHosed("far end")' in (tmp_path / "out" / "day.db").read_text().replace('Cold("far end")\n', "")
+
+
+def test_a_time_limit_shows_everywhere(infer, tmp_path):
+    program = DECLARATIONS + LAWS + "1 Picks(m, e)\n|m : Picks(m, e)| <= 1."
+    run = infer(program, "--time-limit", "0", facts="Reaches(A, E)\nReaches(B, E)")
+    assert "not proven best" in run.err
+    assert (tmp_path / "out" / "day.db").read_text().startswith("// Time limit")
+    assert result(tmp_path / "out", "day")["status"] == "time_limit"
+
+
+@pytest.mark.parametrize(
+    ("program", "options", "message"),
+    [
+        (LAWN + "soaked: Wet(x).\nok: Cold(x).\ndry: !Wet(Lawn).", [], "formulas: soaked, dry"),
+        (LAWN + "a [w]: Wet(x)", [], "a.mln:4: the weight of a is still unlearned"),
+        ("Wet(spot)\n1 Wet(x)", [], "no predicate is hidden"),
+        ("Wet(spot)\n1 Wet(x)", ["--query", "Wett"], "Did you mean Wet?"),
+        (LAWN, ["missing.db"], "missing.db: no such file"),
+    ],
+)
+def test_mistakes_write_nothing(infer, tmp_path, program, options, message):
+    run = infer(program, *options)
+    assert run.status == 2
+    assert message in run.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_inputs_are_never_overwritten(cli, tmp_path):
+    party = Path(shutil.copy(SEATING[1], tmp_path))
+    assert "would overwrite" in cli("infer", SEATING[0], party, "--out", tmp_path).err
+    assert "would overwrite" in cli("learn", SEATING[0], party, "--out", party).err
+    assert "would both" in cli("infer", *SEATING, party, "--out", tmp_path / "out").err
+    assert party.read_text() == SEATING[1].read_text()
