@@ -53,6 +53,8 @@ class Chains:
         rivals: dict[str, set[int]] = {"head": set(), "type": set()}
         for candidate in sorted(candidates, reverse=True):
             other, chain = self.descriptions[candidate], self.chain_of[candidate]
+            if _is_ruled_out(mention, other, chain):
+                continue
             features = [
                 f"mentions between={bucket(number - candidate)}",
                 f"latest of chain={chain.mentions[-1] == candidate}",
@@ -88,6 +90,13 @@ class Chains:
         self.chain_of.append(chain)
         for key in mention.keys:
             self._by_key[key].append(number)
+
+
+def _is_ruled_out(mention: Description, other: Description, chain: _Chain) -> bool:
+    """Mistakes too rare in GUM to be learned: "her" for "her son", and "he" for "the bride"."""
+    is_premodifier = other.phrase.start <= mention.phrase.start < other.phrase.head
+    clashes = mention.pronoun in {"he", "she"} and chain.sex not in {"", mention.sex}
+    return bool(mention.pronoun) and (is_premodifier or clashes)
 
 
 def _chain_features(mention: Description, chain: _Chain) -> Features:

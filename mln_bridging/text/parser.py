@@ -103,5 +103,5 @@ def _as_doc(nlp: Any, forms: list[str]) -> Any:
         not (_CLINGS_RIGHT.fullmatch(form) or _CLINGS_LEFT.fullmatch(following))
         for form, following in pairwise(forms)
     ]
-    starts = [True] + [False] * len(spaces)
+    starts: list[int | None] = [True, *[False] * len(spaces)]
     return Doc(nlp.vocab, words=forms, spaces=[*spaces, False], sent_starts=starts)

@@ -43,7 +43,7 @@ def test_a_story_gets_sentences_mentions_types_and_chains():
     found = entities(STORY)
     assert found["Nora | She | her | she"] == "person"
     assert found["her truck | the truck"] == found["the engine"] == "object"
-    assert found["a frozen lake"] == found["the shore"] == "place"
+    assert found["a frozen lake"] == found["a cabin"] == "place"
 
 
 def test_spans_follow_gum():
@@ -59,6 +59,11 @@ def test_spans_follow_gum():
 def test_a_pronoun_agrees_in_sex():
     found = entities("A man met a woman at the station. She smiled, and he waved.")
     assert {"A man | he", "a woman | She"} <= found.keys()
+    assert "The bride" in entities("The bride laughed. Tomas brought a clock, but he dropped it.")
+
+
+def test_a_possessive_is_not_what_it_possesses():
+    assert "Her son" in entities("Her son sells tea.")
 
 
 def test_the_way_a_file_was_saved_changes_only_the_offsets():
