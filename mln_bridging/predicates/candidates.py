@@ -29,7 +29,7 @@ class Pairs:
     mention: Indices
     """The entity's nearest mention that starts before the anaphor or encloses it."""
     rank: Indices
-    """How many other entities were mentioned since."""
+    """How many other entities are nearer."""
     is_local: Mask
     """False for a candidate that only the shared pool admits."""
 
@@ -129,9 +129,19 @@ def plural_entities(reading: Reading) -> Mask:
 
 
 def _earlier(reading: Reading, anaphors: Sequence[int]) -> Iterator[tuple[int, Indices]]:
-    """Each anaphor with the latest mention of every earlier entity, nearest first."""
+    """Each anaphor with the latest mention of every earlier entity, nearest first.
+
+    The nearest ends last before the anaphor, and is the longest that does. Mentions that enclose
+    the anaphor follow the others of its sentence.
+    """
+    document = reading.document
+    ends = np.array([mention.end for mention in document.mentions], dtype=np.intp)
     for anaphor, latest in zip(anaphors, latest_mentions(reading, anaphors), strict=True):
-        yield anaphor, np.sort(latest[latest >= 0])[::-1]
+        earlier = np.sort(latest[latest >= 0])
+        encloses = ends[earlier] >= document.mentions[anaphor].start
+        before_sentence = document.sentence_starts[reading.sentence_of[anaphor]] - 0.5
+        places = np.where(encloses, before_sentence, ends[earlier])
+        yield anaphor, earlier[np.argsort(-places, kind="stable")]
 
 
 def _salient(reading: Reading, settings: CandidateSettings) -> Mask:

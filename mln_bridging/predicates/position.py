@@ -9,7 +9,7 @@ from mln_bridging.predicates.scene import Facts, Scene, of_anaphors, of_entities
 
 @predicate("recencyRank(anaphor, entity, int)", "recencyRank(m, e, r) ^ r < 3 => isBridging(m, e)")
 def recency_rank(scene: Scene) -> Facts:
-    """How many other entities are mentioned between the entity and the anaphor."""
+    """How many other entities have a mention that ends nearer before the anaphor."""
     return of_pairs(scene.pairs, scene.pairs.rank)
 
 

@@ -89,7 +89,7 @@ class Grounded:
         """Among equal scores, an antecedent is better than none, and a nearer one better still."""
         pairs = self.case.pairs
         table = self.constants.table(("anaphor", "entity"), (pairs.anaphor, pairs.entity))
-        return {LINK: (table, 1 + pairs.mention)}
+        return {LINK: (table, 1 + pairs.rank.max(initial=0) - pairs.rank)}
 
     def target(self, gold: Antecedents) -> Target:
         """Any gold antecedent will do. An anaphor that cannot reach one teaches nothing."""
