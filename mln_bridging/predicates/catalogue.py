@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from mln_bridging.predicates import mentions, paper, position
+from mln_bridging.predicates import mentions, paper, position, rich
 from mln_bridging.predicates.custom import custom_predicate
 from mln_bridging.predicates.registry import REGISTERED, Predicate
 
 # Importing a module registers its predicates.
-_DEFINING_MODULES = (mentions, paper, position)
+_DEFINING_MODULES = (mentions, paper, position, rich)
 
 
 def catalogue(custom: Mapping[str, str | tuple[str, ...]] | None = None) -> dict[str, Predicate]:

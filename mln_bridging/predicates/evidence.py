@@ -61,11 +61,11 @@ class Gatherer:
             assert source is not None
             if isinstance(source, Scorer):
                 if source.name not in inputs:
-                    inputs[source.name] = self._cached(source.name, source.prepare, scene)
+                    inputs[source.name] = scene.cached(source.name, source.prepare)
             elif predicate.definition:
                 facts[predicate.name] = source(scene)
             else:
-                facts[predicate.name] = self._cached(predicate.name, source, scene)
+                facts[predicate.name] = scene.cached(predicate.name, source)
         return Case(scene.key, scene.pairs, facts, inputs)
 
     def fingerprint(self, documents: Sequence[Document]) -> str:
@@ -89,10 +89,6 @@ class Gatherer:
             affected = sorted(p.name for p in self.predicates if layer in p.needs)
             if lacking and affected:
                 warn_of_missing_layer(layer, lacking, len(documents), affected)
-
-    def _cached(self, name: str, compute: Any, scene: Scene) -> Any:
-        key = digest(scene.key, code_version(compute.__module__))
-        return self.cache.fetch(name, key, partial(compute, scene))
 
 
 def warn_of_missing_layer(layer: Layer, lacking: int, total: int, affected: Sequence[str]) -> None:

@@ -50,6 +50,11 @@ class Scene:
         sentence_of, pairs = self.reading.sentence_of, self.pairs
         return sentence_of[pairs.anaphors[pairs.anaphor]] - sentence_of[pairs.mention]
 
+    def cached(self, name: str, compute: Callable[["Scene"], T]) -> T:
+        """What `compute` makes of this scene, kept until the document or the code changes."""
+        key = digest(self.key, code_version(compute.__module__))
+        return self.reading.cache.fetch(name, key, lambda: compute(self))
+
     def each_pair(self) -> Iterable[tuple[int, int, int]]:
         """For each pair: the anaphor's mention, the entity, and the entity's nearest mention."""
         pairs = self.pairs

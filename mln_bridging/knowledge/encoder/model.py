@@ -1,0 +1,111 @@
+"""One pass of a frozen masked language model over a window, and what is read off it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from mln_bridging.errors import SettingError
+from mln_bridging.knowledge.encoder.attention import Recorder
+from mln_bridging.knowledge.encoder.impression import Impression
+from mln_bridging.knowledge.encoder.layout import Target, Text, Window
+from mln_bridging.knowledge.encoder.loading import REMEDY, load_model
+from mln_bridging.progress import track
+
+_WIDTH = 512
+_BRANCHES_AT_ONCE = 96
+_DEPTHS = 7
+
+
+class Encoder:
+    def __init__(self, name: str, dtype: torch.dtype | None = None) -> None:
+        self.name = name
+        self.tokenizer, self.model = load_model(name, dtype)
+        # RoBERTa and its kin count positions from one past the padding's index.
+        embeddings = getattr(self.model.base_model, "embeddings", None)
+        self.first_position = getattr(embeddings, "padding_idx", -1) + 1
+        self.width = min(_WIDTH, self.model.config.max_position_embeddings - self.first_position)
+        self.layers = self.model.config.num_hidden_layers
+
+    def read(
+        self, forms: Sequence[str], targets: Sequence[Target], asked: Sequence[int]
+    ) -> Iterator[tuple[int, Impression]]:
+        """Each target that is asked about, with its impression."""
+        text = Text(forms, targets, self.tokenizer, self.width)
+        by_window = defaultdict(list)
+        for target in asked:
+            by_window[text.window_end(target)].append(target)
+        for end, group in track(by_window.items(), "Encoding"):
+            for first in range(0, len(group), _BRANCHES_AT_ONCE):
+                batch = group[first : first + _BRANCHES_AT_ONCE]
+                found = self._impressions(text.window(end, batch), text.pieces[text.head_starts])
+                yield from zip(batch, found, strict=True)
+
+    @torch.inference_mode()
+    def _impressions(self, window: Window, head_pieces: np.ndarray) -> list[Impression]:
+        weights, logits, states = self._run(window)
+        attention = (weights.float().sqrt_().sqrt_().clamp_(max=1) * 255).round_().byte().cpu()
+        cloze = logits.float().log_softmax(-1)[:, head_pieces].half().cpu().numpy()
+        cosines = _cosines(window, states).half().cpu().numpy()
+        vectors = _vectors(window, states).half().cpu().numpy()
+        return [
+            Impression(
+                window.targets[:earlier],
+                attention[branch, :earlier].numpy().copy(),
+                cosines[branch, :earlier],
+                cloze[branch],
+                vectors[branch],
+            )
+            for branch, earlier in enumerate(window.asked)
+        ]
+
+    def _run(self, window: Window) -> tuple[Tensor, Tensor, Tensor]:
+        """The recorded attention, the logits at the masks, and the states at a few depths."""
+        like = self.model.get_input_embeddings().weight
+        # The lowest third of the layers attend to neighbours, and add nothing here.
+        recorder = Recorder(window, self.layers // 3, like)
+        pieces = torch.tensor([window.pieces], device=like.device)
+        # Scoring the vocabulary at every piece would cost as much as four layers.
+        only_masks = self.model.get_output_embeddings().register_forward_pre_hook(
+            lambda _, inputs: (inputs[0][:, window.masks],)
+        )
+        with only_masks:
+            output = self.model(
+                pieces,
+                position_ids=recorder.positions[None] + self.first_position,
+                token_type_ids=torch.zeros_like(pieces),
+                output_hidden_states=True,
+                recorder=recorder,
+            )
+        if not recorder.recorded:
+            raise SettingError(f"the attention of the encoder {self.name} cannot be read", REMEDY)
+        depths = [self.layers * step // (_DEPTHS - 1) for step in range(_DEPTHS)]
+        states = torch.cat([output.hidden_states[depth] for depth in depths]).float()
+        return recorder.weights(), output.logits[0], states
+
+
+def _cosines(window: Window, states: Tensor) -> Tensor:
+    # A few dimensions dwarf the others unless all are standardised first.
+    text = states[:, 1 : window.length - 1]
+    centre = text.mean(1, keepdim=True)
+    spread = (text - centre).square().mean(1, keepdim=True).sqrt() + 1e-3
+    units = normalize((states - centre) / spread, dim=-1)
+    names = torch.from_numpy(window.names).to(units)
+    theirs = normalize(names @ units[:, : window.length], dim=-1)
+    both = [units[:, ours] @ theirs.mT for ours in (window.heads, window.masks)]
+    return torch.cat(both).permute(1, 2, 0)
+
+
+def _vectors(window: Window, states: Tensor) -> Tensor:
+    firsts = window.phrases[window.asked].argmax(1).tolist()
+    places = window.heads, firsts, window.prepositions, window.masks
+    return torch.stack([states[depth, place] for place in places for depth in (2, 3, 4, 5)], dim=1)
+
+
+@lru_cache(maxsize=1)
+def open_encoder(name: str) -> Encoder:
+    return Encoder(name)

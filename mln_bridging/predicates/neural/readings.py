@@ -1,0 +1,66 @@
+"""The language model's output for a scene, gathered from mentions into candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mln_bridging.knowledge.encoder import VIEWS, Impression, impressions
+from mln_bridging.predicates.reading import Indices
+from mln_bridging.predicates.scene import Scene, per_scene
+
+Floats = NDArray[np.float32]
+
+UNLIKELY = -20.0
+_WEIGHTS = ((np.arange(256) / 255) ** 4).astype(np.float32)
+_IDLE = 0.02
+"""An attention head that gives all the candidates less than this is hardly choosing among them."""
+
+
+class Readings(NamedTuple):
+    """One row for each pair, except `vectors` and `engagement`, which have one for each anaphor."""
+
+    attention: NDArray[np.uint8]
+    """By view and head: 255 times the fourth root of the candidate's share of the attention."""
+    mean_attention: Floats
+    cosines: Floats
+    cloze: Floats
+    """The log-probability at the mask of the best head among all mentions, and of the nearest."""
+    vectors: NDArray[np.float16]
+    engagement: Floats
+    """By view and head: the fourth root of the attention to all the candidates together."""
+
+
+@per_scene
+def readings(scene: Scene) -> Readings:
+    """For a scene that has anaphors."""
+    encoder, pairs = scene.knowledge.settings.encoder, scene.pairs
+    found = impressions(scene.document, scene.anaphors, encoder, scene.reading.cache)
+    parts = [
+        gather(impression, scene.reading.entity_of, pairs.entity[block], pairs.mention[block])
+        for impression, block in zip(found, pairs.blocks, strict=True)
+    ]
+    return Readings(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def gather(
+    impression: Impression, entity_of: Indices, entities: Indices, nearest: Indices
+) -> Readings:
+    """One anaphor's rows."""
+    belongs = entity_of[impression.earlier] == entities[:, None]
+    heads = impression.attention.shape[-1]
+    weights = _WEIGHTS[impression.attention.reshape(-1, len(VIEWS) * heads)]
+    attention = belongs.astype(np.float32) @ weights
+    total = attention.sum(axis=0)
+    shares = attention / (total + _IDLE)
+    cosines = np.where(belongs[:, :, None], impression.cosines.astype(np.float32), 0)
+    best = np.full(entity_of.max() + 1, UNLIKELY, dtype=np.float32)
+    np.maximum.at(best, entity_of, impression.cloze.astype(np.float32))
+    return Readings(
+        np.rint(255 * np.sqrt(np.sqrt(shares))).astype(np.uint8),
+        shares.mean(axis=1),
+        cosines.max(axis=1, initial=0),
+        np.stack([best[entities], impression.cloze[nearest].clip(min=UNLIKELY)], axis=1),
+        impression.vectors[None],
+        np.sqrt(np.sqrt(total))[None],
+    )
