@@ -1,7 +1,7 @@
 # @package _global_
 # The nearest preceding entity.
 defaults:
-  - override /candidates: nearest
+  - override /candidates: earlier
 
 model:
   kind: recency

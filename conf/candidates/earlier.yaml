@@ -1,0 +1,2 @@
+# Every entity that is mentioned before the anaphor.
+window: null

@@ -1,2 +1,0 @@
-window: 0
-nearest: 1
