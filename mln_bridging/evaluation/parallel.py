@@ -71,7 +71,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        remedy = "Install it with: pip install 'mln-bridging[cluster]'"
+        remedy = "Install the cluster extra: pip install '.[cluster]' in the project's folder."
         raise SettingError("parallel.scheduler needs Dask", remedy) from None
     try:
         client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
