@@ -87,7 +87,9 @@ def main() -> None:
     reference = importlib.import_module("reference")
     for edit, text in edits((options.folder / "table1.mln").read_text()).items():
         program, cells = parse_program(text), []
-        for anaphors, entities, documents in itertools.takewhile(lambda s: s[0] <= options.up_to, SIZES):
+        for anaphors, entities, documents in itertools.takewhile(
+            lambda s: s[0] <= options.up_to, SIZES
+        ):
             seconds = []
             for number in range(documents):
                 atoms = reference.generate(anaphors, entities, random.Random(f"0-{number}"))

@@ -59,7 +59,9 @@ def compare(folder: Path, work: Path, seed: int) -> None:
         back = {new: old for old, new in RENAMED.items()}
         for path in evidence.glob("*.db"):
             answer = replaced((work / "renamed" / path.name).read_text(), back)
-            same = set(answer.split("\n")) == set((work / "plain" / path.name).read_text().split("\n"))
+            same = set(answer.split("\n")) == set(
+                (work / "plain" / path.name).read_text().split("\n")
+            )
             if not same:
                 sys.exit(f"renaming the predicates changed the answer for {path.name}")
         command = [sys.executable, folder / "reference.py", "check", evidence, work / "plain"]

@@ -66,8 +66,11 @@ class Typing:
                 self._refuse(variable, "is in no atom, so it has no type", remedy)
         for comparison in comparisons:
             self._check_comparison(comparison)
+        for node in self._nodes:
+            if isinstance(node, Count):
+                self._require_number(node.bound)
         self.body = normalize(renamed)
-        self._check_counts()
+        self._check_ranges()
         self._check_weight()
 
     def _variables(self) -> Iterator[Variable]:
@@ -134,14 +137,13 @@ class Typing:
         elif kinds:
             self.constants |= {(kinds[0], t.name) for t in node.terms if isinstance(t, Constant)}
 
-    def _check_counts(self) -> None:
+    def _check_ranges(self) -> None:
         """Numbers have no domain to run through, so true atoms must supply them."""
         supplied = generated(negate(self.body))
         if not self._formula.is_hard:
             supplied |= generated(self.body)
         for node in self.body.walk():
             if isinstance(node, Count):
-                self._require_number(node.bound)
                 supplied |= generated(node.body).intersection(node.binds)
         for variable in self._variables():
             if self.types[variable.name] in NUMERIC_TYPES and variable.name not in supplied:

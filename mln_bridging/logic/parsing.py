@@ -10,14 +10,7 @@ from pathlib import Path
 from mln_bridging.errors import LogicError, Place, accessing, suggest
 from mln_bridging.logic import syntax
 from mln_bridging.logic.checking import Typing, numeric_types
-from mln_bridging.logic.grammar import (
-    Directive,
-    Domain,
-    Hidden,
-    Sentence,
-    Statement,
-    parse_statements,
-)
+from mln_bridging.logic.grammar import parse_statements
 from mln_bridging.logic.program import (
     FORMAT_VERSION,
     Declaration,
@@ -26,6 +19,7 @@ from mln_bridging.logic.program import (
     Setting,
     generated_labels,
 )
+from mln_bridging.logic.statements import Directive, Domain, Hidden, Sentence, Statement
 from mln_bridging.logic.syntax import NAME, NUMBER, NUMERIC_TYPES, STRING, Atom, Node
 
 MAX_INCLUDE_DEPTH = 30

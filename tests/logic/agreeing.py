@@ -5,9 +5,9 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-
 from logic.enumeration import Worlds
 from logic.generators import NUMBERS
+
 from mln_bridging.logic import Symbols, ground, parse_evidence, parse_program
 
 

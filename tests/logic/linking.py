@@ -44,6 +44,9 @@ def evidence(seed, birds=6, trees=8, kin=0.15):
         "Thorns": table(rng.random((birds, trees)) < 0.3, "bird", "tree"),
         "Kin": table(np.triu(rng.random((birds, birds)) < kin, 1), "bird", "bird"),
         "Rival": table(np.triu(rng.random((birds, birds)) < kin, 1), "bird", "bird"),
-        "Kind": (*table(np.ones(trees), "tree"), Symbols.of(rng.choice(["Oak", "elm"], trees).tolist())),
+        "Kind": (
+            *table(np.ones(trees), "tree"),
+            Symbols.of(rng.choice(["Oak", "elm"], trees).tolist()),
+        ),
     }
     return Evidence(tables, domains)

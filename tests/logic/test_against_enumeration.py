@@ -1,9 +1,9 @@
 """MAP states, conflicts, ties and marginals equal those found by scoring every world."""
 
 import pytest
-
 from logic.agreeing import check_everything, check_marginals, prepare
 from logic.generators import any_program, linking_program
+
 from mln_bridging.logic import ground
 
 

@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from logic.linking import DECLARATIONS, LAWS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -21,7 +20,9 @@ def infer(cli, tmp_path):
     def run(program, *options, facts=""):
         (tmp_path / "a.mln").write_text(program)
         (tmp_path / "day.db").write_text(facts)
-        return cli("infer", tmp_path / "a.mln", tmp_path / "day.db", "--out", tmp_path / "out", *options)
+        return cli(
+            "infer", tmp_path / "a.mln", tmp_path / "day.db", "--out", tmp_path / "out", *options
+        )
 
     return run
 
@@ -71,7 +72,9 @@ def test_marginals(infer, tmp_path, formulas, wet):
 def test_an_unknown_observed_atom_is_inferred(infer, tmp_path):
     program = LAWN + "Hosed(spot)\n-1 Wet(x) v Cold(x)\n2 Hosed(x)\nHosed(x) => Wet(x)."
     assert infer(program, facts='?Hosed("far end")').status == 0
-    assert 'Wet("far end")\nHosed("far end")' in (tmp_path / "out" / "day.db").read_text().replace('Cold("far end")\n', "")
+    assert 'Wet("far end")\nHosed("far end")' in (tmp_path / "out" / "day.db").read_text().replace(
+        'Cold("far end")\n', ""
+    )
 
 
 def test_a_time_limit_shows_everywhere(infer, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
-
 from logic.linking import DECLARATIONS, LAWS, PLANTED
+
 from mln_bridging.logic import (
     Firing,
     Grounding,

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from logic.mutating import check_mutant
 
 from mln_bridging.errors import LogicError
 from mln_bridging.logic import (
@@ -50,6 +51,7 @@ def test_precedence_and_layout(written, meant):
         ("-1.5e-1 P(x)", -0.15, False, 0, None),
         ("a: .5 P(x)", 0.5, False, 0, None),
         ("a [-2]: P(x)", -2, True, 0, None),
+        ("a: [-2] P(x)", -2, True, 0, None),
         ("[-w] P(x)", None, False, -1, None),
         ("a [+w * d]: Size(x, d) => P(x)", None, False, 1, "d"),
     ],
@@ -131,7 +133,15 @@ def test_files_as_windows_saves_them():
         ("1 P(x) =>", 8, "ends too early"),
         ("1 P(x) /* open", 8, "comment is never closed"),
         ("1 P(MotherOf(x))", 13, "functions and arithmetic are not supported"),
-        ("thing MotherOf(thing)", 15, "functions and arithmetic are not supported"),
+        ("1 P(x) ^ x = MotherOf(y)", 22, "functions and arithmetic are not supported"),
+        ("1 P(x) ^ MotherOf(x) = y", 22, "functions and arithmetic are not supported"),
+        ("1,5 P(x)", 2, "Write a weight like 1 or 1.5"),
+        ("1 R(x, 1st)", 9, "Quote a constant that starts with a digit"),
+        ("1 EXIST x: P(x)", 10, "with nothing between"),
+        ("1 0 < |x : P(x)|", 7, "Put the count first"),
+        ("1 Rains => P(x)", 9, "write Rains()"),
+        ("1 |x : P(x)| > Many", 16, "Many is not a number"),
+        ("thing MotherOf(thing)", 7, "functions and arithmetic are not supported"),
         ("1 Size(x, d) ^ d + 1 > 2 => P(x)", 18, "functions and arithmetic are not supported"),
         ("1 greaterThan(x, y)", 3, "internal predicate greaterThan is not supported"),
         ("1 EXIST x P(+x)", 14, "x is quantified"),
@@ -156,6 +166,16 @@ def test_mistakes_are_located(text, column, message):
     assert (place.file, place.line, place.column, place.text) == ("a.mln", 5, column, text)
 
 
+def test_an_open_bracket_is_blamed_and_not_the_next_formula():
+    with pytest.raises(LogicError, match=r"5:10: this \( is never closed"):
+        formulas("1 P(x) ^ (Q(x)\n// why\n2 P(x)\n3 Q(x)")
+
+
+def test_damaged_files_give_located_errors():
+    outcomes = set(map(check_mutant, range(0, 3000, 5)))
+    assert outcomes == {"mln read", "mln refused", "db read", "db refused"}
+
+
 def test_a_label_is_used_once():
     with pytest.raises(LogicError, match=r"6: the label a is already used at <text>:5"):
         formulas("a: P(x).\na: Q(x).")
@@ -169,7 +189,9 @@ def test_an_include_cycle_is_refused(tmp_path):
 
 
 def test_evidence():
-    text = '\ufeff R(A, "x, // y") // why\r\n/* R(B,\nC) */\n!P(A)\n? Q( B )\nSize(A, -3)\nSize(A,-3)'
+    text = (
+        '\ufeff R(A, "x, // y") // why\r\n/* R(B,\nC) */\n!P(A)\n? Q( B )\nSize(A, -3)\nSize(A,-3)'
+    )
     evidence = parse_evidence(text, parse_program(HEAD))
     assert [list(column) for column in evidence.tables["R"]] == [["A"], ["x, // y"]]
     assert [list(column) for column in evidence.tables["Size"]] == [["A"], [-3]]

@@ -2,8 +2,8 @@ import math
 
 import numpy as np
 import pytest
-
 from logic.linking import DECLARATIONS, LAWS, MUST_PICK, PLANTED, evidence
+
 from mln_bridging.errors import LogicError
 from mln_bridging.logic import (
     Example,
@@ -89,7 +89,9 @@ def test_the_second_stage_fits_joint_weights_on_map_states():
 def test_likelihood_finds_the_log_odds_of_each_constant():
     facts = [f"Kind({i}, {'Oak' if i < 4 else 'elm'})" for i in range(9)]
     true = ["P(0)", "P(1)", "P(2)", "P(4)", "?P(8)"]
-    learned = learned_from("hidden P(t)\nKind(t, k)\n5 Kind(x, +k) => P(x)", "\n".join(facts + true))
+    learned = learned_from(
+        "hidden P(t)\nKind(t, k)\n5 Kind(x, +k) => P(x)", "\n".join(facts + true)
+    )
     wanted = {("formula1", ("Oak",)): math.log(3), ("formula1", ("elm",)): -math.log(3)}
     assert dict(learned.weights) == pytest.approx(wanted, abs=1e-2)
 
@@ -121,7 +123,9 @@ def test_unreachable_gold_teaches_nothing(learner):
 
 
 def test_gold_that_breaks_a_global_formula_is_dropped_in_part():
-    program = parse_program("t = {A, B, C}\nhidden P(t)\nhidden Q(t)\n|x : P(x)| <= 2.\n-1 P(x)\n-1 Q(x)")
+    program = parse_program(
+        "t = {A, B, C}\nhidden P(t)\nhidden Q(t)\n|x : P(x)| <= 2.\n-1 P(x)\n-1 Q(x)"
+    )
     network = ground(program, parse_evidence("", program))
     target = Target(true=[("P", ("A",)), ("P", ("B",)), ("P", ("C",)), ("Q", ("C",))])
     state = complete(network, target, program.initial_weights)

@@ -3,8 +3,8 @@
 import math
 
 import pytest
-
 from logic.linking import DECLARATIONS, LAWS, MUST_PICK, PLANTED, evidence
+
 from mln_bridging.errors import LogicError
 from mln_bridging.logic import Evidence, ground, parse_evidence, parse_program
 
@@ -66,11 +66,13 @@ def test_a_contradiction_has_no_marginals():
 def test_pgmpy_gets_the_same_distribution():
     from pgmpy.inference import VariableElimination
 
-    program = parse_program(DECLARATIONS + LAWS + PLANTED + "again [0.8]: Kin(m, n) => Flocks(m, n)")
+    program = parse_program(
+        DECLARATIONS + LAWS + PLANTED + "again [0.8]: Kin(m, n) => Flocks(m, n)"
+    )
     network, weights = ground(program, evidence(0, 3, 3, kin=1)), program.initial_weights
     model = network.to_pgmpy(weights)
     assert model.check_model()
-    answer = VariableElimination(model).query(['Picks(M1, _)'], show_progress=False)
+    answer = VariableElimination(model).query(["Picks(M1, _)"], show_progress=False)
     states = answer.state_names["Picks(M1, _)"]
     chances = dict(zip(states, answer.values / answer.values.sum(), strict=True))
     wanted = network.marginals(weights).probabilities("Picks")

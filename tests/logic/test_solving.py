@@ -6,8 +6,8 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-
 from logic.linking import DECLARATIONS, LAWS, MUST_PICK, PLANTED, evidence
+
 from mln_bridging.errors import LogicError
 from mln_bridging.logic import Evidence, Symbols, ground, parse_evidence, parse_program
 
@@ -71,7 +71,9 @@ def test_the_size_of_the_weights_does_not_matter(scale):
     program = parse_program(f"{PROGRAM}\n|m : Picks(m, e)| <= 2.")
     network = ground(program, evidence(3, kin=0.5))
     scaled = {key: scale * weight for key, weight in WEIGHTS.items()}
-    assert network.solve(scaled).objective == pytest.approx(scale * network.solve(WEIGHTS).objective)
+    assert network.solve(scaled).objective == pytest.approx(
+        scale * network.solve(WEIGHTS).objective
+    )
 
 
 def test_hard_means_hard():
@@ -141,7 +143,9 @@ def test_a_time_limit_is_not_an_optimum():
 def test_a_clamp_names_what_forbids_it():
     network = ground(PROGRAM, evidence(0, trees=2, kin=0))
     m, _ = next(row for row in zip(*evidence(0, trees=2).tables["Reaches"], strict=True))
-    solution = network.solve(WEIGHTS, clamp={("Picks", (m, "E0")): True, ("Picks", (m, "E1")): True})
+    solution = network.solve(
+        WEIGHTS, clamp={("Picks", (m, "E0")): True, ("Picks", (m, "E1")): True}
+    )
     assert (solution.status, solution.conflict) == ("infeasible", ("f1",))
     with pytest.raises(LogicError, match="no state satisfies these hard formulas: f1"):
         solution.true_atoms("Picks")
