@@ -23,6 +23,7 @@ from mln_bridging.text import mentions as finder
 from mln_bridging.text.coreference import Chains
 from mln_bridging.text.entity_types import TYPES, score_types, type_features
 from mln_bridging.text.layout import split_passages
+from mln_bridging.text.markup import find_markup
 from mln_bridging.text.parser import parse_passages
 from mln_bridging.text.phrases import Phrase, Phrases
 from mln_bridging.text.scorer import SCORERS, Features, Scorer
@@ -215,7 +216,10 @@ def train(task: Task, texts: list[Text]) -> Scorer:
 
 def parse_training_split(gum: Path) -> list[tuple[Sample, Syntax]]:
     return [
-        (sample, parse_passages(split_passages(sample.text, set()), DEFAULT_PIPELINE))
+        (
+            sample,
+            parse_passages(split_passages(sample.text, find_markup(sample.text)), DEFAULT_PIPELINE),
+        )
         for sample in read_split(gum, "train")
     ]
 

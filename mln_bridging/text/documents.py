@@ -19,6 +19,7 @@ from mln_bridging.text.layout import (
     place_of,
     split_passages,
 )
+from mln_bridging.text.markup import find_markup
 from mln_bridging.text.mentions import find_mentions
 from mln_bridging.text.parser import DEFAULT_PIPELINE, parse_passages, parse_words
 from mln_bridging.text.phrases import Phrase, Phrases
@@ -49,8 +50,9 @@ def parse_text(
             "Split it into chapters or articles.",
             Place(name),
         )
-    marks = find_brackets(text, name) if brackets else Brackets([], set())
-    passages = split_passages(text, marks.hidden)
+    markup = find_markup(text)
+    marks = find_brackets(text, name, markup) if brackets else Brackets([], set())
+    passages = split_passages(text, markup | marks.hidden)
     syntax = parse_passages(passages, pipeline, marks.pairs) if passages else Syntax()
     phrases = Phrases(syntax)
     marked = [_marked_phrase(phrases, syntax, pair, text, name) for pair in marks.pairs]

@@ -5,11 +5,13 @@ A passage is tidy text for the parser. It remembers where each of its characters
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import pairwise
 from typing import NamedTuple
 
 from mln_bridging.errors import CorpusError, Place
+from mln_bridging.knowledge.morphology import open_morphology
+from mln_bridging.knowledge.wordnet import wordnet_folder
 
 MAX_CHARACTERS = 2_000_000
 MAX_BRACKET_DEPTH = 10
@@ -22,8 +24,14 @@ _LINE = re.compile("([^\r\n\f\u2028\u2029]*)(?:\r\n|.|$)", re.DOTALL)
 _INVISIBLE = "\ufeff\u200b\u00ad"
 _SEPARATORS = r"\s\x00-\x1f\x7f\ud800-\udfff"
 _WORD = re.compile(f"[^{_SEPARATORS}]{{1,{_LONGEST_WORD}}}")
-_MARKER = re.compile(r"[\s\ufeff]*(?:(#{1,6}|[-*+•]|\d{1,2}[.)])\s+|>[>\s]*)?")
-_RULE = re.compile(r"\s*+(?:[-=*_~]\s*+){3,}+")
+_BULLET = r"[-*+•◦▪‣·●\u2013]|\d{1,2}\.|\(?(?:\d{1,2}|[a-z])\)"
+_MARKER = re.compile(rf"[\s\ufeff]*(?:>[>\s]*)?(?:(#{{1,6}}|{_BULLET})\s+)?")
+_RULE = re.compile(r"[\s\ufeff]*+(?::?[-=*_~]:?\s*+){2,}+")
+_TABLE_ROW = re.compile(r"[\s\ufeff]*\|.*\|\s*")
+_CELL = re.compile(r"[^|]+")
+_LABEL = re.compile(r"[A-Z][\w.-]*(?: [A-Z]\w*)?: ")
+_FIRST_HALF = re.compile(r"(?<![\w-])([A-Za-z]+)-$")
+_SECOND_HALF = re.compile(r"[a-z]+(?![\w-])")
 _RUNS_ON = re.compile(r"(?:,|\b(?:a|an|the|of|and|or|to|in|with|by|for|Mrs?\.|Ms\.|Dr\.))$")
 _SENTENCE_GAP = re.compile(r".*[a-z][.!?][\"')]? ")
 _BRACKET = re.compile(r"\\?[\[\]]")
@@ -60,7 +68,7 @@ def place_of(text: str, position: int, name: str) -> Place:
     return Place(name, len(lines), len(lines[-1]) + 1, lines[-1] + rest)
 
 
-def find_brackets(text: str, name: str) -> Brackets:
+def find_brackets(text: str, name: str, markup: Set[int] = frozenset()) -> Brackets:
     r"""The square brackets that mark anaphors. `\[` and `\]` are ordinary characters.
 
     >>> find_brackets(r"[a] \[b\]", "text")
@@ -71,6 +79,8 @@ def find_brackets(text: str, name: str) -> Brackets:
     opened: list[int] = []
     for match in _BRACKET.finditer(text):
         position = match.start()
+        if position in markup:
+            continue
         found.hidden.add(position)
         if match[0] == "[":
             opened.append(position)
@@ -107,15 +117,24 @@ def _paragraphs(text: str, hidden: set[int]) -> Iterator[list[_Line]]:
         start, end = match.span(1)
         marker = _MARKER.match(text, start, end)
         assert marker is not None
-        if marker[1] and lines and _is_wrapped_prose(lines):
-            lines.append(_Line(_tidy(text, start, end, hidden), ""))
+        bullet, first = marker[1] or "", marker.end()
+        if bullet and lines and _is_wrapped_prose(lines):
+            bullet, first = "", marker.start(1)
+        is_row = _TABLE_ROW.fullmatch(text, start, end)
+        if not is_row and (words := _prose(text, first, end, hidden)):
+            lines.append(_Line(words, bullet))
             continue
-        words = _tidy(text, marker.end(), end, hidden)
-        if words.text and not _RULE.fullmatch(text, start, end):
-            lines.append(_Line(words, marker[1] or ""))
-        elif lines:
+        if lines:
             yield lines
             lines = []
+        for cell in _CELL.finditer(text, start, end) if is_row else ():
+            if words := _prose(text, *cell.span(), hidden):
+                yield [_Line(words, "")]
+
+
+def _prose(text: str, start: int, end: int, hidden: set[int]) -> Passage | None:
+    words = _tidy(text, start, end, hidden)
+    return words if words.text and not _RULE.fullmatch(text, start, end) else None
 
 
 def _is_wrapped_prose(lines: list[_Line]) -> bool:
@@ -138,11 +157,15 @@ def _tidy(text: str, start: int, end: int, hidden: set[int]) -> Passage:
 
 def _unwrap(lines: list[_Line]) -> Iterator[Passage]:
     width = max(len(line.words.text) for line in lines)
+    is_stack = _is_stack([line.words.text for line in lines], width)
     pieces, sources = [lines[0].words.text], list(lines[0].words.sources)
     for line, following in pairwise(lines):
-        if _is_break(line, following, width):
+        if _is_break(line, following, width, is_stack):
             yield Passage("".join(pieces), sources)
             pieces, sources = [], []
+        elif _is_split_word(line.words.text, following.words.text):
+            pieces[-1] = pieces[-1][:-1]
+            sources.pop()
         elif not (line.words.text.endswith("-") and line.words.text[-2:-1].isalpha()):
             pieces.append(" ")
             sources.append(sources[-1])
@@ -151,7 +174,23 @@ def _unwrap(lines: list[_Line]) -> Iterator[Passage]:
     yield Passage("".join(pieces), sources)
 
 
-def _is_break(line: _Line, following: _Line, width: int) -> bool:
+def _is_stack(lines: list[str], width: int) -> bool:
+    """Whether each line stands alone, as ingredients, speakers' turns and a mail's headers do."""
+    if 2 * sum(bool(_LABEL.match(line)) for line in lines) > max(len(lines), 2):
+        return True
+    return width < _NARROWEST_WRAP and not any(line[0].islower() for line in lines)
+
+
+def _is_split_word(line: str, following: str) -> bool:
+    """Whether a final hyphen is the typesetter's: WordNet knows the word without it."""
+    first, second = _FIRST_HALF.search(line[-_LONGEST_WORD:]), _SECOND_HALF.match(following)
+    if not (first and second):
+        return False
+    known = open_morphology(wordnet_folder())
+    return any(known.frequency(known.lemma(first[1] + second[0], pos), pos) for pos in "nvar")
+
+
+def _is_break(line: _Line, following: _Line, width: int, is_stack: bool) -> bool:
     """Whether the writer ended `line`, rather than the margin."""
     text, rest = line.words.text, following.words.text
     if following.marker or line.marker.startswith("#"):
@@ -159,7 +198,7 @@ def _is_break(line: _Line, following: _Line, width: int) -> bool:
     if rest[0].islower() or _RUNS_ON.search(text[-10:]):
         return False
     next_word_fits = len(text) + 1 + len(rest.partition(" ")[0]) < 0.75 * width
-    return next_word_fits or width > _WIDEST_WRAP
+    return is_stack or next_word_fits or width > _WIDEST_WRAP
 
 
 def _shorten(passage: Passage) -> Iterator[Passage]:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from mln_bridging.errors import CorpusError
 from mln_bridging.text.layout import find_brackets, split_passages
+from mln_bridging.text.markup import find_markup
 
 PROSE = (
     "Nora found a cabin beside a frozen lake in Norway - a well-known place, said Mr. Berg, who "
@@ -15,7 +16,7 @@ PROSE = (
 
 
 def passages(text):
-    return [passage.text for passage in split_passages(text, set())]
+    return [passage.text for passage in split_passages(text, find_markup(text))]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "  \n"])
@@ -38,6 +39,44 @@ def test_wrapping_at_any_usual_width_changes_nothing(newline):
 )
 def test_headings_lists_and_invisible_characters(text, expected):
     assert passages(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Cake\n200 g flour\n2 lemons", ["Cake", "200 g flour", "2 lemons"]),
+        ("We met our old friend\nNora, who had sold\nher cabin.", None),
+        (f"ANNA: {PROSE[:70]}\nBEN: lol", [f"ANNA: {PROSE[:70]}".strip(), "BEN: lol"]),
+        ("◦ a saw\n\u2013 glue\na) nails\n(2) wood", ["a saw", "glue", "nails", "wood"]),
+        ("> - a saw\n> - glue\n-- \nDana", ["a saw", "glue", "Dana"]),
+        ("The con-\nductors were well-\nknown.", ["The conductors were well-known."]),
+        ("| Part | Price |\n|:--|--:|\n| The bell | $4 |", ["Part", "Price", "The bell", "$4"]),
+    ],
+)
+def test_lines_that_stand_alone_and_words_that_run_on(text, expected):
+    assert passages(text) == (expected or [" ".join(text.split())])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The **_chain_**, *a bell* and `tyres`.", ["The chain, a bell and tyres."]),
+        ("See [a bike](http://a.org/B_(c)) ![A photo](b.png) now.", ["See a bike now."]),
+        ("It sank.[1][^2] It rose.[citation needed]", ["It sank. It rose."]),
+        ("- [ ] Oil it\n- [x] Ride it", ["Oil it", "Ride it"]),
+        ("Run:\r\n```sh\r\nfix it\r\n```\r\nDone.", ["Run:", "Done."]),
+        ("```\nIt fell.\n```\n", ["It fell."]),
+        ("It fell.\n~~~\nIt rose.\n~~~", ["It fell.", "It rose."]),
+        ("2*3 is a_b * ______ in [1] and [it](again).", None),
+    ],
+)
+def test_markup_is_not_words(text, expected):
+    assert passages(text) == (expected or [text])
+
+
+def test_the_brackets_of_markup_mark_no_anaphor():
+    text = "[The roof] of [a hut](hut.html) fell.[1]"
+    assert find_brackets(text, "text", find_markup(text)).pairs == [(0, 9)]
 
 
 def test_an_endless_paragraph_is_cut_between_sentences():

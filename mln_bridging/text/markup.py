@@ -1,0 +1,59 @@
+"""Finds the characters of a typed text that format it, as Markdown's do, and are no words."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+_FENCE = re.compile(r"(?<![^\r\n\ufeff]) {0,3}(?:`{3,}|~{3,})[\w+-]*[ \t]*(?![^\r\n])")
+# An address has no space, and a sign that tells it from a remark, as in "[the roof](again)".
+_LINK = re.compile(
+    r"(?P<open>!?\[)[^\[\]]{0,300}+"
+    r"""(?P<close>\]\((?=[^\s()]{0,99}[/.#:])(?:[^\s()]|\(\w*\)){1,500}+(?: "[^"]{0,200}")?\))"""
+)
+_TASK_BOX = re.compile(r"(?<![^\r\n\ufeff])[ \t]*+[-*+] (\[[ xX]\])(?= )")
+_NOTE_MARK = re.compile(r"(?<=[^\s\\\[])\[(?:\^?\d{1,3}|citation needed)\](?!\()")
+_EMPHASIS = re.compile(r"[*_`]+")
+_LONGEST_EMPHASIS = 4
+
+
+def find_markup(text: str) -> set[int]:
+    """The positions of code blocks, emphasis, links' addresses, task boxes and footnote marks.
+
+    >>> text = "A **red** [roof](roof.html).[1]"
+    >>> "".join(text[n] for n in range(len(text)) if n not in find_markup(text))
+    'A red roof.'
+    """
+    spans = chain(
+        _code_blocks(text),
+        _links(text),
+        _emphasis(text),
+        (box.span(1) for box in _TASK_BOX.finditer(text)),
+        (mark.span() for mark in _NOTE_MARK.finditer(text)),
+    )
+    return {position for span in spans for position in range(*span)}
+
+
+def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
+    # Tildes also rule off sections of prose, and a text wholly inside a fence was pasted with it.
+    fences = list(_FENCE.finditer(text))
+    yield from (fence.span() for fence in fences)
+    ticks = [fence for fence in fences if "`" in fence[0]]
+    for opening, closing in zip(ticks[::2], ticks[1::2], strict=False):
+        if len(ticks) > 2 or (text[: opening.start()] + text[closing.end() :]).strip("\ufeff \r\n"):
+            yield opening.end(), closing.start()
+
+
+def _links(text: str) -> Iterator[tuple[int, int]]:
+    for link in _LINK.finditer(text):
+        is_image = link["open"] == "!["
+        yield from [link.span()] if is_image else [link.span("open"), link.span("close")]
+
+
+def _emphasis(text: str) -> Iterator[tuple[int, int]]:
+    """Marks at a word's edge. Those in `2*3` and `a_b`, or between spaces, are text."""
+    for run in _EMPHASIS.finditer(text):
+        start, end = run.span()
+        sides = text[start - 1 : start] + text[end : end + 1]
+        is_inside = len(sides) == 2 and sides.isalnum()
+        if sides.strip("\ufeff").strip() and not is_inside and end - start <= _LONGEST_EMPHASIS:
+            yield start, end
