@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from mln_bridging.predicates import mentions, paper, position, rich
+from mln_bridging.predicates import mentions, paper, position, recognition, rich
 from mln_bridging.predicates.custom import custom_predicate
 from mln_bridging.predicates.registry import REGISTERED, Predicate
 
 # Importing a module registers its predicates.
-_DEFINING_MODULES = (mentions, paper, position, rich)
+_DEFINING_MODULES = (mentions, paper, position, recognition, rich)
 
 
 def catalogue(custom: Mapping[str, str | tuple[str, ...]] | None = None) -> dict[str, Predicate]:

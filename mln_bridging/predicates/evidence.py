@@ -55,14 +55,15 @@ class Gatherer:
 
     def case(self, document: Document, anaphors: Sequence[int]) -> Case:
         scene = Scene(self.reading(document), anaphors, self.settings.candidates)
-        facts, inputs = {}, {}
+        inputs = {
+            scorer.name: scene.cached(scorer.name, scorer.prepare, *scorer.variant)
+            for scorer in Scorers.among(self.predicates).scorers
+        }
+        facts = {}
         for predicate in self.predicates:
-            source = predicate.source
-            assert source is not None
-            if isinstance(source, Scorer):
-                if source.name not in inputs:
-                    inputs[source.name] = scene.cached(source.name, source.prepare)
-            elif predicate.definition:
+            if not callable(source := predicate.source):
+                continue
+            if predicate.definition:
                 facts[predicate.name] = source(scene)
             else:
                 facts[predicate.name] = scene.cached(predicate.name, source)
@@ -112,8 +113,9 @@ class Scorers:
 
     @classmethod
     def among(cls, predicates: Iterable[Predicate]) -> "Scorers":
-        sources = {p.source.name: p.source for p in predicates if isinstance(p.source, Scorer)}
-        return cls(tuple(sources[name] for name in sorted(sources)))
+        fitted = {p.name: p.source for p in predicates if isinstance(p.source, Scorer)}
+        sources = {source.name: source for source in fitted.values()}
+        return cls(tuple(sources[name].giving(fitted) for name in sorted(sources)))
 
     def fit(
         self, cases: Sequence[Case], answers: Sequence[Antecedents], settings: Settings
@@ -129,7 +131,7 @@ class Scorers:
             ]
             states[scorer.name], found = evidence_cache(settings).fetch(
                 scorer.name,
-                digest(training, code_version(scorer.__module__)),
+                digest(training, code_version(scorer.__module__), scorer.variant),
                 partial(scorer.cross_fit, lessons, settings.seed),
             )
             for facts, more in zip(held_out, found, strict=True):

@@ -3,9 +3,9 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from numpy.typing import NDArray
 
@@ -40,6 +40,12 @@ class Scorer(ABC, Generic[Inputs]):
 
     name: ClassVar[str]
     inner_folds: ClassVar[int] = 3
+    variant: tuple[str, ...] = ()
+    """What `giving` has chosen. It is part of every cache key."""
+
+    def giving(self, predicates: Collection[str]) -> Self:
+        """The scorer for a model that uses only these predicates."""
+        return self
 
     @abstractmethod
     def prepare(self, scene: Scene) -> Inputs:

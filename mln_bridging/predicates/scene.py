@@ -50,9 +50,9 @@ class Scene:
         sentence_of, pairs = self.reading.sentence_of, self.pairs
         return sentence_of[pairs.anaphors[pairs.anaphor]] - sentence_of[pairs.mention]
 
-    def cached(self, name: str, compute: Callable[["Scene"], T]) -> T:
+    def cached(self, name: str, compute: Callable[["Scene"], T], *variant: str) -> T:
         """What `compute` makes of this scene, kept until the document or the code changes."""
-        key = digest(self.key, code_version(compute.__module__))
+        key = digest(self.key, code_version(compute.__module__), *variant)
         return self.reading.cache.fetch(name, key, lambda: compute(self))
 
     def each_pair(self) -> Iterable[tuple[int, int, int]]:

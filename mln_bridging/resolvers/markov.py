@@ -6,12 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
+from threadpoolctl import threadpool_limits
+
 from mln_bridging import logic
-from mln_bridging.corpus import Document
+from mln_bridging.corpus import AnnotatedDocument, Document
 from mln_bridging.errors import LogicError, SettingError
 from mln_bridging.logic import Example, GroundAtom, Learner, Program, Solution, WeightKey, Weights
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.evidence import Scorers
+from mln_bridging.predicates.recognition.pruner import PRUNER, fit_pruner, prune
 from mln_bridging.predicates.registry import Antecedents, Predicate, State
 from mln_bridging.resolvers.accounts import Account, Alternative, differences
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
@@ -49,6 +52,24 @@ class MarkovResolver(Resolver[Grounded]):
         known = catalogue(self.settings.predicates)
         return [known[name] for name in sorted(self.program.predicates & known.keys())]
 
+    def state_names(self) -> set[str]:
+        return super().state_names() | ({PRUNER} if self.recognizes else set())
+
+    def screen(self, training: Sequence[AnnotatedDocument]) -> tuple[Self, list[tuple[int, ...]]]:
+        if not self.recognizes:
+            return super().screen(training)
+        readings = [self.gatherer.reading(annotated.document) for annotated in training]
+        anaphors = [annotated.document.anaphors for annotated in training]
+        recall, seed = self.settings.recognition.recall, self.settings.seed
+        with threadpool_limits(1):
+            state, kept = fit_pruner(readings, anaphors, recall, seed)
+        return self.having(Parameters(states={PRUNER: state})), kept
+
+    def anaphors(self, document: Document) -> tuple[int, ...]:
+        if not self.recognizes:
+            return document.anaphors
+        return prune(self.parameters.states[PRUNER], self.gatherer.reading(document))
+
     def prepare(self, document: Document, anaphors: Sequence[int]) -> Grounded:
         return Grounded.of(document.name, self.gatherer.case(document, anaphors), self.program)
 
@@ -61,6 +82,7 @@ class MarkovResolver(Resolver[Grounded]):
 
     def learn(self, prepared: Sequence[Grounded], answers: Sequence[Antecedents]) -> Self:
         states, fitted = self.fit_scorers(prepared, answers)
+        states = {**self.parameters.states, **states}
         examples = [
             Example(grounded.network, grounded.target(gold), grounded.preference)
             for grounded, gold in zip(fitted, answers, strict=True)

@@ -64,3 +64,23 @@ def gather(
         impression.vectors[None],
         np.sqrt(np.sqrt(total))[None],
     )
+
+
+def attention_table(scene: Scene) -> NDArray[np.uint8]:
+    return readings(scene).attention
+
+
+def cloze_table(scene: Scene) -> Floats:
+    return readings(scene).cloze
+
+
+def likeness_table(scene: Scene) -> Floats:
+    return readings(scene).cosines
+
+
+def meaning_table(scene: Scene) -> NDArray[np.float16]:
+    return readings(scene).vectors[:, 2::4].reshape(len(scene.anaphors), -1)
+
+
+def engagement_table(scene: Scene) -> Floats:
+    return readings(scene).engagement

@@ -1,5 +1,5 @@
 """Evidence beyond the paper's that needs no language model."""
 
-from mln_bridging.predicates.rich import anaphors, lexical, salience, syntax
+from mln_bridging.predicates.rich import anaphors, lexical, ranking, salience, siblings, syntax
 
-__all__ = ["anaphors", "lexical", "salience", "syntax"]
+__all__ = ["anaphors", "lexical", "ranking", "salience", "siblings", "syntax"]

@@ -13,7 +13,7 @@ from mln_bridging.predicates import mentions
 from mln_bridging.predicates.paper import local, patterns
 from mln_bridging.predicates.registry import REGISTERED, Scorer
 from mln_bridging.predicates.rich import anaphors, lexical, salience, syntax
-from mln_bridging.predicates.scene import Scene, per_scene
+from mln_bridging.predicates.scene import Scene
 
 Bytes = NDArray[np.uint8]
 UNIT = 32
@@ -70,13 +70,3 @@ def _columns_of(scene: Scene, name: str) -> Bytes:
     else:
         table[keys, 0] = to_bytes(last if types[-1] == "real" else 1.0)
     return table[pairs.entity] if types[0] == "entity" else table
-
-
-@per_scene
-def anaphor_cues(scene: Scene) -> Bytes:
-    return columns(scene, OF_ANAPHOR)
-
-
-@per_scene
-def pair_cues(scene: Scene) -> dict[str, Bytes]:
-    return {source: columns(scene, names) for source, names in OF_PAIR.items()}

@@ -1,0 +1,59 @@
+"""A small network that says how much a mention looks like a bridging anaphor, source by source."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from mln_bridging.predicates.candidates import Pairs
+from mln_bridging.predicates.neural import readings
+from mln_bridging.predicates.recognition import tables
+from mln_bridging.predicates.registry import TREES, WORDS, Lesson, register
+from mln_bridging.predicates.rich.committee import Committee, Material, Source
+from mln_bridging.predicates.rich.network import Network, Recipe, Tables
+from mln_bridging.predicates.scene import Facts, Scene, of_anaphors
+
+
+class Recogniser(Committee):
+    name = "recogniser"
+    sources: ClassVar = {
+        "anaphoricForm": Source(tables.form_table),
+        "anaphoricWords": Source(tables.word_table),
+        "anaphoricOffer": Source(tables.offer_table),
+        "anaphoricMeaning": Source(readings.meaning_table, 0.05),
+        "anaphoricAttention": Source(readings.engagement_table, 0.1),
+    }
+    plain = Recipe(32, batch=128, epochs=4, rate=0.005, decay=0.5, dropout=0.3, input_dropout=0.1)
+    neural = Recipe(32, batch=128, epochs=3, rate=0.003, decay=1, dropout=0.3, input_dropout=0.2)
+
+    def prepare(self, scene: Scene) -> Tables:
+        # The cache's key covers the code of the module that defines this method.
+        return self.read(scene)
+
+    def material(self, lessons: Sequence[Lesson[Tables]]) -> Material | None:
+        labels = [np.isin(each.pairs.anaphors, list(each.antecedents)) for each in lessons]
+        return tables.labelled([lesson.inputs for lesson in lessons], labels)
+
+    def facts(self, network: Network, inputs: Tables, pairs: Pairs) -> dict[str, Facts]:
+        if not len(pairs.anaphors):
+            return {name: of_anaphors(pairs, np.zeros(0)) for name in self.variant}
+        parts = network.split(network.bias, network.sums(inputs))
+        return {name: of_anaphors(pairs, part.astype(float)) for name, part in parts.items()}
+
+
+_READS = {
+    "anaphoricForm": "its form, class, role and setting, and Beecher's heuristics",
+    "anaphoricWords": "the words in and around it, and its head's hypernyms",
+    "anaphoricOffer": "the best lexical and syntactic ties that its candidates offer",
+    "anaphoricMeaning": "the language model's states for it",
+    "anaphoricAttention": "how much each attention head looks from it to its candidates",
+}
+_RECOGNISER = Recogniser()
+for _name, _reads in _READS.items():
+    register(
+        f"{_name}(anaphor, real)",
+        f"How far a small network takes the mention for an anaphor, on account of {_reads}.",
+        f"[+w * s]: {_name}(m, s) => isAnaphor(m)",
+        _RECOGNISER,
+        needs=(WORDS,) if Recogniser.sources[_name].spread else (WORDS, TREES),
+    )
