@@ -41,6 +41,8 @@ class LearnerSettings(Section):
     """Each learner reads the fields that its file in `conf/learner` sets."""
 
     name: Literal["perceptron", "mira", "likelihood", "torch"] = "perceptron"
+    prune: bool = False
+    """Whether a formula gets weight 0 if training has fewer mistakes without it."""
     epochs: Positive | None = None
     rate: Annotated[float, Field(gt=0)] | None = None
     l2: Annotated[float, Field(ge=0)] | None = None

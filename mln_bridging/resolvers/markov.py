@@ -88,7 +88,8 @@ class MarkovResolver(Resolver[Grounded]):
             for grounded, gold in zip(fitted, answers, strict=True)
             if len(grounded.case.pairs)
         ]
-        learned = logic.learn(self.program, examples, self._learner, self.settings.seed)
+        seed, prune = self.settings.seed, self.settings.learner.prune
+        learned = logic.learn(self.program, examples, self._learner, seed, prune=prune)
         curve = [{"epoch": epoch.number, "loss": epoch.loss} for epoch in learned.curve]
         text = str(self.program.with_weights(learned.weights))
         trained = self.having(Parameters(_named(learned.weights), curve, states, text))
@@ -153,7 +154,7 @@ class MarkovResolver(Resolver[Grounded]):
 
 def _learner(settings: LearnerSettings) -> Learner:
     kind = getattr(logic, _LEARNERS[settings.name])
-    options = settings.model_dump(exclude={"name"}, exclude_none=True)
+    options = settings.model_dump(exclude={"name", "prune"}, exclude_none=True)
     known = [field.name for field in dataclasses.fields(kind)]
     for name in options.keys() - known:
         raise SettingError(

@@ -13,6 +13,7 @@ from mln_bridging.logic.evidence import Evidence, GroundAtom, Table, table_rows
 from mln_bridging.logic.grounding.relations import Database
 from mln_bridging.logic.inference.search import find_best
 from mln_bridging.logic.inference.state import State
+from mln_bridging.logic.learning.pruning import pruned
 from mln_bridging.logic.learning.targets import Target, reachable_gold
 from mln_bridging.logic.network import Network, Preference, ground
 from mln_bridging.logic.program import Program
@@ -32,7 +33,7 @@ class Example:
 
     @classmethod
     def from_evidence(cls, program: Program, evidence: Evidence) -> "Example":
-        """Take the evidence's hidden atoms as gold. Unlisted ones are false, unknown ones latent."""
+        """The evidence's hidden atoms are gold. Unlisted ones are false, unknown ones latent."""
 
         def atoms(tables: Mapping[str, Table]) -> list[GroundAtom]:
             hidden = sorted(tables.keys() & program.hidden)
@@ -71,6 +72,8 @@ class Case:
         self.network, self.objective = example.network, example.network.objective
         self.example, self.columns = example, columns
         self.gold = reachable_gold(example.network, example.target)
+        if self.gold.unreachable:
+            self.network.solve({}).state  # noqa: B018 (raises if the program itself is at fault)
         self._preference = example.network.preference_vector(example.preference)
 
     @cached_property
@@ -120,9 +123,17 @@ class Learner(Protocol):
 
 
 def learn(
-    program: Program, examples: Sequence[Example], learner: Learner, seed: int = 0
+    program: Program,
+    examples: Sequence[Example],
+    learner: Learner,
+    seed: int = 0,
+    *,
+    prune: bool = False,
 ) -> Learned:
-    """Fit the weights that the program leaves open, on networks grounded from it."""
+    """Fit the weights that the program leaves open, on networks grounded from it.
+
+    With `prune`, a formula then gets weight 0 if the examples have fewer mistakes without it.
+    """
     initial = program.initial_weights
     numbers: dict[WeightKey, int] = {key: number for number, key in enumerate(initial)}
     cases = []
@@ -138,6 +149,10 @@ def learn(
     upper = np.where(fixed, start, np.where(signs < 0, 0.0, np.inf))
     task = Task(cases, start.clip(lower, upper), lower, upper)
     vector, losses = learner.fit(task, np.random.default_rng(seed))
+    if prune:
+        labels = np.array([label for label, _ in numbers])
+        formulas = [(labels == label).nonzero()[0] for label in dict.fromkeys(labels[~fixed])]
+        vector = pruned([case for case in cases if case.parts], vector, formulas)
 
     weights = dict(zip(numbers, vector.clip(lower, upper).tolist(), strict=True))
     for formula in program.formulas:
