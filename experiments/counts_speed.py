@@ -19,7 +19,7 @@ import numpy as np
 import psutil
 
 from mln_bridging.knowledge.counts import open_counts, open_vocabulary
-from mln_bridging.knowledge.counts.default import gloss_text
+from mln_bridging.knowledge.counts.glosses import gloss_text
 from mln_bridging.knowledge.counts.tokens import tag, tokenize
 from mln_bridging.knowledge.wordnet import wordnet_folder
 

@@ -17,6 +17,7 @@ class Lexicon:
         self.wordnet = open_wordnet(folder)
         self.senses = cache(self._senses)
         self.kinds = cache(self._kinds)
+        self.holonyms = cache(self._holonyms)
         self.wholes = cache(self._wholes)
         self.sense_kinds = cache(self._sense_kinds)
 
@@ -45,21 +46,30 @@ class Lexicon:
                 fewest[name] = min(steps, fewest.get(name, steps))
         return fewest
 
-    def _wholes(self, lemma: str) -> frozenset[str]:
-        """What the noun is a part, member or substance of, and all hypernyms of those."""
-        holonyms = (
+    def _holonyms(self, lemma: str) -> tuple[Synset, ...]:
+        """What the noun is a part, member or substance of."""
+        return tuple(
             whole
             for sense in self.senses(lemma)
             for whole in sense.part_holonyms()
             + sense.member_holonyms()
             + sense.substance_holonyms()
         )
-        return frozenset(self._fewest_steps(holonyms))
+
+    def _wholes(self, lemma: str) -> frozenset[str]:
+        """The holonyms, and all their hypernyms."""
+        return frozenset(self._fewest_steps(self.holonyms(lemma)))
 
     def is_part_of(self, part: str, whole: str) -> bool:
-        """Hou et al.'s feature 3: `part` is a meronym of `whole` or of a hyponym of it."""
+        """Hou et al.'s feature 3: `part` is a meronym of `whole` or of a hyponym of it.
+
+        WordNet lists a part only at the most general whole, so a house inherits a building's roof.
+        """
         wholes = self.wholes(part)
-        return bool(wholes) and any(sense.name() in wholes for sense in self.senses(whole))
+        return bool(wholes) and (
+            any(sense.name() in wholes for sense in self.senses(whole))
+            or any(holonym.name() in self.kinds(whole) for holonym in self.holonyms(part))
+        )
 
     def closeness(self, one: str, other: str) -> float:
         """1 / (1 + the shortest path between any two senses); 0 if WordNet lacks a word."""

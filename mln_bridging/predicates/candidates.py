@@ -118,8 +118,8 @@ def is_set_anaphor(reading: Reading, anaphor: int) -> bool:
 
 
 def is_sequence_anaphor(reading: Reading, anaphor: int) -> bool:
-    positions = reading.modifier_positions(reading.document.mentions[anaphor])
-    return any(reading.forms[at] in wordlists.SEQUENCE_ADJECTIVES for at in positions)
+    mention = reading.document.mentions[anaphor]
+    return not wordlists.SEQUENCE_ADJECTIVES.isdisjoint(reading.forms[mention.start : mention.head])
 
 
 @per_reading

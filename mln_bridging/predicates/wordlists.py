@@ -32,6 +32,7 @@ NUMBERS = _words("""
 """)
 SEQUENCE_ADJECTIVES = _words("""
     next previous following preceding prior subsequent successive succeeding ensuing earlier later
-    adjacent adjoining neighboring neighbouring nearby opposite
+    adjacent adjoining neighboring neighbouring nearby opposite first second third last other
+    another different same similar
 """)
 """Adjectives that place a thing after, before or beside another of its kind."""

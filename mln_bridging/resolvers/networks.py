@@ -86,10 +86,14 @@ class Grounded:
 
     @property
     def preference(self) -> dict[str, tuple[Table, Indices]]:
-        """Among equal scores, an antecedent is better than none, and a nearer one better still."""
+        """Among equal scores, an antecedent is better than none, and a nearer one better still.
+
+        Local candidates go first, or the filters would count for nothing in a shared pool.
+        """
         pairs = self.case.pairs
         table = self.constants.table(("anaphor", "entity"), (pairs.anaphor, pairs.entity))
-        return {LINK: (table, 1 + pairs.rank.max(initial=0) - pairs.rank)}
+        ranks = 1 + pairs.rank.max(initial=0)
+        return {LINK: (table, ranks * (1 + pairs.is_local) - pairs.rank)}
 
     def target(self, gold: Antecedents) -> Target:
         """Any gold antecedent will do. An anaphor that cannot reach one teaches nothing."""

@@ -8,15 +8,13 @@ from pathlib import Path
 
 from mln_bridging.errors import accessing
 from mln_bridging.files import cache_directory
-from mln_bridging.knowledge.counts.batches import RECIPE, count_text
+from mln_bridging.knowledge.counts.batches import RECIPE
+from mln_bridging.knowledge.counts.glosses import DATA_FILES, count_glosses
 from mln_bridging.knowledge.counts.patterns import PatternCounts
 from mln_bridging.knowledge.counts.store import StoredCounts, reporting_faults
-from mln_bridging.knowledge.counts.vocabulary import open_vocabulary
 from mln_bridging.knowledge.counts.writing import write_store
-from mln_bridging.knowledge.morphology import read_database
 
 _log = logging.getLogger(__name__)
-_DATA_FILES = ("data.noun", "data.verb", "data.adj", "data.adv")
 
 
 def open_counts(store: str | None, wordnet: Path) -> PatternCounts:
@@ -28,14 +26,14 @@ def open_counts(store: str | None, wordnet: Path) -> PatternCounts:
 
 @cache
 def _default_counts(wordnet: Path, cache_folder: Path) -> StoredCounts:
-    source = "-".join(_checksum(wordnet / name)[:4] for name in _DATA_FILES)
+    source = "-".join(_checksum(wordnet / name)[:4] for name in DATA_FILES)
     folder = cache_folder / "counts" / f"wordnet-{RECIPE}-{source}"
     # A file is named by its checksum, so damage shows, and two builders write the same file.
     for path in sorted(folder.glob("*.sqlite")):
         if path.stem == _checksum(path):
             return StoredCounts(path)
     _log.info("Counting patterns in WordNet's glosses. This is done once.")
-    tally = count_text(gloss_text(wordnet), open_vocabulary(wordnet))
+    tally = count_glosses(wordnet)
     with accessing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -48,8 +46,3 @@ def _default_counts(wordnet: Path, cache_folder: Path) -> StoredCounts:
 def _checksum(path: Path) -> str:
     with accessing(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-
-
-def gloss_text(wordnet: Path) -> str:
-    lines = (line for name in _DATA_FILES for line in read_database(wordnet, name))
-    return " . ".join(line.partition(" | ")[2] for line in lines)

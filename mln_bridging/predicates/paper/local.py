@@ -22,7 +22,7 @@ _SHARES_SUBJECT = ("conj", "xcomp")
 
 @predicate("isPartOf(anaphor, entity)", "isPartOf(m, e) => isBridging(m, e)", needs=(WORDS,))
 def is_part_of(scene: Scene) -> Facts:
-    """Feature 3: in WordNet the anaphor is a meronym of the entity, or of a hyponym of it."""
+    """Feature 3: in WordNet the anaphor is a meronym of the entity, its hyponym or hypernym."""
     reading, lexicon = scene.reading, scene.knowledge.lexicon
     found = truths(
         reading.is_nominal(anaphor)

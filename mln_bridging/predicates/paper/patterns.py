@@ -24,6 +24,8 @@ from mln_bridging.predicates.registry import TREES, WORDS, predicate
 from mln_bridging.predicates.scene import Facts, Scene, numbers, of_pairs, per_scene
 
 _PREPOSITIONS_TRIED = 3
+_SIGNIFICANT = 1.96
+"""A root log-likelihood is a z-score. In small counts, most that are below this are chance."""
 _VERB_PATTERNS = {"nsubj": SUBJECT, "obl:agent": SUBJECT, "obj": OBJECT, "nsubj:pass": OBJECT}
 
 
@@ -97,6 +99,8 @@ def preposition_matrix(scene: Scene) -> Scores:
     rows: dict[str, list[float]] = {}
     matrix = np.zeros((len(scene.anaphors), len(pool)))
     for position, anaphor in enumerate(scene.anaphors):
+        if reading.phrases[anaphor].word_class == "Name" or is_set_anaphor(reading, anaphor):
+            continue  # The pattern is about common nouns. Anything follows "one of".
         noun = reading.phrases[anaphor].lemma
         if noun not in rows:
             scores = preposition_scores(noun, vocabulary, counts)
@@ -160,8 +164,9 @@ def prep_pattern(scene: Scene) -> Facts:
     needs=(WORDS,),
 )
 def is_top_prep_pattern(scene: Scene) -> Facts:
-    """No local candidate has a higher prepPattern, and some have a lower."""
-    return of_pairs(scene.pairs, top_ranked(scene.pairs, preposition_pattern(scene)))
+    """The association is significant, no local candidate has a higher one, and some a lower."""
+    scores = preposition_pattern(scene)
+    return of_pairs(scene.pairs, top_ranked(scene.pairs, scores) & (scores > _SIGNIFICANT))
 
 
 @predicate(
