@@ -1,1 +1,4 @@
 name: mira
+epochs: 3
+aggressiveness: 0.1
+prune: true

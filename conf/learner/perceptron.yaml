@@ -1,1 +1,4 @@
 name: perceptron
+epochs: 3
+rate: 1.0
+prune: true
