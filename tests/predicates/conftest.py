@@ -1,0 +1,32 @@
+import pytest
+from inventing import entity_name, invent
+
+from mln_bridging.logic import Symbols
+from mln_bridging.predicates.catalogue import catalogue
+from mln_bridging.predicates.evidence import Gatherer
+from mln_bridging.settings import Settings
+
+
+@pytest.fixture
+def atoms():
+    """A predicate's true atoms in an invented text, with anaphors and entities as their heads."""
+
+    def compute(name, text, settings=None, **described):
+        document, settings = invent(text, **described).document, Settings(**settings or {})
+        predicate = catalogue(settings.predicates)[name]
+        facts = Gatherer([predicate], settings).case(document, document.anaphors).facts[name]
+        heads = [document.words[document.mentions[m].head].form for m in document.anaphors]
+
+        def readable(kind, column):
+            if kind == "anaphor":
+                return [heads[position] for position in column]
+            if kind == "entity":
+                return [entity_name(document, entity) for entity in column]
+            if isinstance(column, Symbols):
+                return [column.names[code] for code in column.codes]
+            return [round(value, 3) for value in column.tolist()]
+
+        columns = map(readable, predicate.declaration.types, facts)
+        return set(zip(*columns, strict=True))
+
+    return compute

@@ -1,0 +1,42 @@
+import pytest
+
+from mln_bridging.logic import parse_program
+from mln_bridging.predicates.catalogue import catalogue
+from mln_bridging.resolvers.programs import unknown_constants
+
+TEXT = (
+    "[Ann/PROPN:nsubj@sold] sold/VERB [two:nummod@huts old:amod@huts huts/NOUN:obj@sold] . "
+    "[The:det@roof red:amod@roof roof/NOUN:nsubj@fell]>huts fell/VERB ."
+)
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_each_entry_has_a_meaning_and_an_example_that_checks(name):
+    known = catalogue()
+    program = parse_program(known[name].example, builtins=[p.declaration for p in known.values()])
+    assert known[name].meaning
+    assert name in program.predicates
+    assert not unknown_constants(program, known)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("anaphorHead", [("roof", "roof")]),
+        ("anaphorDeterminer", [("roof", "Definite")]),
+        ("anaphorModifier", [("roof", "red")]),
+        ("anaphorGovernor", [("roof", "fall")]),
+        ("anaphorSentence", [("roof", 2)]),
+        ("anaphorType", [("roof", "Object")]),
+        ("entityHead", [("Ann", "ann"), ("huts", "hut")]),
+        ("entityModifier", [("huts", "two"), ("huts", "old")]),
+        ("nearestRole", [("roof", "Ann", "Subject"), ("roof", "huts", "Object")]),
+        ("nearestNumber", [("roof", "Ann", "Singular"), ("roof", "huts", "Plural")]),
+        ("nearestWordClass", [("roof", "Ann", "Name"), ("roof", "huts", "Noun")]),
+        ("chainLength", [("Ann", 1), ("huts", 1)]),
+        ("isNamed", [("Ann",)]),
+        ("isInTitle", [("huts",)]),
+    ],
+)
+def test_plain_properties(atoms, name, expected):
+    assert atoms(name, TEXT, title="Huts for sale", roof="object") == set(expected)
