@@ -1,5 +1,6 @@
 """A general Markov logic engine: parse, ground, find the exact MAP state, learn weights.
 
+>>> from mln_bridging.logic import ground, parse_evidence, parse_program
 >>> program = parse_program('''
 ...     hidden Wet(spot)
 ...     Watered(spot)

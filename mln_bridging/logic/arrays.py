@@ -1,6 +1,7 @@
 """Array types, and the few grouping operations that numpy lacks."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,14 @@ def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
 
 
+def distinct(values: Ints) -> Ints:
+    """Like `np.unique`, whose hashing is several times slower on whole numbers."""
+    if len(values) < 2:
+        return values
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+
+
 def distinct_rows(columns: Sequence[Array], size: int) -> tuple[Ints, Ints]:
     """The first row of each kind, in sorted order, and the kind of every row."""
     if not columns or not size:
@@ -62,5 +71,6 @@ def components(size: int, left: Ints, right: Ints) -> Ints:
 def group(keys: Ints) -> dict[int, Ints]:
     """The positions at which each key occurs."""
     order = keys.argsort(kind="stable")
-    found, starts = np.unique(keys[order], return_index=True)
-    return dict(zip(found.tolist(), np.split(order, starts[1:]), strict=False))
+    ordered = keys[order]
+    cuts = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist(), len(keys)]
+    return {int(ordered[start]): order[start:end] for start, end in pairwise(cuts) if end}

@@ -13,6 +13,7 @@ from mln_bridging.logic.grounding.formulas import Grounder, bind_soft
 from mln_bridging.logic.grounding.joins import Bindings, Query
 from mln_bridging.logic.grounding.layout import is_vacuous
 from mln_bridging.logic.grounding.plan import SoftFormula, argument_names
+from mln_bridging.logic.grounding.relations import Index, Relation
 from mln_bridging.logic.inference.state import State
 from mln_bridging.logic.syntax import Atom, Count
 
@@ -27,7 +28,8 @@ class AtomContributions:
     """`gains[i, j]` is what formula `labels[j]` gains if atom `i`, and no other, becomes true.
 
     It covers the formulas with one hidden atom, and the atoms that the evidence leaves possible.
-    If S(m, n) and S(n, m) must be equal, the first of them shows the gain of both.
+    Of an agreement predicate, it has the atoms that some formula weighs. If S(m, n) and S(n, m)
+    must be equal, the first of them stands for both.
     """
 
     atoms: Table
@@ -37,7 +39,7 @@ class AtomContributions:
 
 @dataclass(frozen=True)
 class Grounding:
-    """One grounding of a soft formula: its hidden atoms, scaled weight and share of the objective."""
+    """A soft formula's grounding: its hidden atoms, scaled weight and share of the objective."""
 
     label: str
     weight: float
@@ -86,21 +88,31 @@ def _weights_by_formula(network: "Network", weights: Floats) -> list[Floats]:
     return np.split(weights, np.cumsum([len(some.constants) for some in network.soft]))[:-1]
 
 
+def _weighed_atoms(network: "Network", predicate: str) -> tuple[Relation, Ints]:
+    """The open atoms and their literals, without the many agreement pairs that have no weight."""
+    layout = network.layout
+    if not layout.pairs or predicate != layout.pairs.laws.predicate:
+        return layout.open_atoms(predicate)
+    size = layout.pairs.size
+    columns = [np.append(np.arange(size), members) for members in network.objective.members]
+    atoms = Relation(columns, [size, size], len(columns[0]))
+    return atoms, layout.literals(predicate, columns, atoms.size)
+
+
 def atom_contributions(network: "Network", predicate: str, weights: Floats) -> AtomContributions:
     from scipy import sparse
 
     layout, plan = network.layout, network.layout.plan
-    atoms, literals = layout.open_atoms(predicate)
-    is_first = np.zeros(atoms.size, dtype=bool)
-    is_first[np.unique(literals, return_index=True)[1]] = True
+    atoms, literals = _weighed_atoms(network, predicate)
+    variables = Index(literals >> 1, layout.size)
     labels, rows, columns, gains = [], [NO_INTS], [NO_INTS], [np.zeros(0)]
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
         if not _is_local(soft, plan.hidden) or predicate not in soft.core.predicates:
             continue
-        amounts, size = own[some.kinds] * some.scales, 2 * some.circuit.size
-        by_literal = sums(some.literals, amounts, size)
-        gain = (by_literal[literals] - by_literal[literals ^ 1]) * is_first
+        kept = ((at := variables.find(some.literals >> 1)) >= 0).nonzero()[0]
+        signs = np.where(some.literals[kept] == literals[at[kept]], 1.0, -1.0)
+        gain = sums(at[kept], signs * own[some.kinds[kept]] * some.scales[kept], atoms.size)
         rows.append(gain.nonzero()[0])
         columns.append(np.full(len(rows[-1]), len(labels)))
         gains.append(gain[rows[-1]])

@@ -74,13 +74,10 @@ class Network:
         """The network with these predicates' tables replaced. Other formulas are not reground."""
         if not (changed := tables.keys() & self.program.declarations.keys()):
             return self
-        old, plan = self.database, self.layout.plan
-        evidence = replace(old.evidence, tables={**old.evidence.tables, **tables})
-        database = Database(self.program, evidence)
+        database, plan = self.database.updated(tables), self.layout.plan
         in_hard = any(f.is_hard and f.predicates & changed for f in self.program.formulas)
-        if in_hard or changed & plan.hidden or database.domains != old.domains:
-            return ground(self.program, evidence, presolve=self.presolve)
-        database.relations = {n: kept for n, kept in old.relations.items() if n not in changed}
+        if in_hard or changed & plan.hidden or database.domains != self.database.domains:
+            return ground(self.program, database.evidence, presolve=self.presolve)
         soft = tuple(
             ground_soft(new, self.layout, database) if new.formula.predicates & changed else kept
             for new, kept in zip(plan.soft, self.soft, strict=True)

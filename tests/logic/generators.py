@@ -94,7 +94,7 @@ class Writer:
 
     def statement(self, hard_share):
         rng, label = self.rng, f"g{next(self.labels)}"
-        text, variables = self.formula(rng.choice([0, 1, 2, 2, 3]))
+        text, _ = self.formula(rng.choice([0, 1, 2, 2, 3]))
         scale = ""
         if rng.random() < 0.3:
             condition, scale = rng.choice(

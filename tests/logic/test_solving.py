@@ -85,7 +85,8 @@ def test_hard_means_hard():
     "extra",
     [
         MUST_PICK,
-        "hidden Nests(bird)\nNests(m) <=> EXIST e Picks(m, e).\n-1 Nests(m)\nFlocks(m, n) ^ m != n => Nests(m).",
+        "hidden Nests(bird)\nNests(m) <=> EXIST e Picks(m, e).\n-1 Nests(m)\n"
+        "Flocks(m, n) ^ m != n => Nests(m).",
         "-0.5 Rival(m, n) ^ Picks(m, e) ^ Picks(n, e)",
         "-0.5 Rival(m, n) => Flocks(m, n)\n" + MUST_PICK,
     ],

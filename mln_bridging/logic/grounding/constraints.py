@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate, ranges
+from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate, distinct, ranges
 from mln_bridging.logic.grounding.circuit import Circuit
 from mln_bridging.logic.grounding.formulas import ground_clause, within_limits
 from mln_bridging.logic.grounding.layout import Layout, is_vacuous
@@ -26,6 +26,9 @@ class Constraints:
     required: Ints
     lazy: tuple[Clause, ...] = ()
 
+    def __post_init__(self) -> None:
+        self.allowed.flags.writeable = False  # Every solve of the network starts from it.
+
     @cached_property
     def options(self) -> list[int]:
         """How many slots each block may choose from."""
@@ -37,9 +40,9 @@ class Constraints:
         layout = self.layout
         is_slot = literals < 2 * layout.slots
         slots, is_denied = literals[is_slot] >> 1, (literals[is_slot] & 1).astype(bool)
-        allowed = self.allowed & permitted_by(np.unique(slots[~is_denied]), layout)
+        allowed = self.allowed & permitted_by(distinct(slots[~is_denied]), layout)
         allowed[slots[is_denied]] = False
-        required = np.concatenate([self.required, np.unique(literals[~is_slot])])
+        required = np.concatenate([self.required, distinct(literals[~is_slot])])
         return replace(self, allowed=allowed, required=required)
 
 

@@ -159,7 +159,7 @@ class Query:
         if isinstance(node, Comparison):
             return self._compare(node, table)
         if isinstance(node, Count):
-            outer, owners, witnesses, kinds = self.witnesses(node, table, split(And, node.body))
+            outer, owners, _, kinds = self.witnesses(node, table, split(And, node.body))
             counts = np.bincount(owners, minlength=outer.size)
             held: Bools = _COMPARE[node.operator](counts, self.number(node.bound, outer))
             return held[kinds]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mln_bridging.errors import LogicError, suggest
-from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, distinct_rows
+from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, distinct, distinct_rows
 from mln_bridging.logic.evidence import Table
 from mln_bridging.logic.grounding.circuit import FALSE, truth
 from mln_bridging.logic.grounding.joins import Bindings, Query
@@ -185,6 +185,11 @@ class Layout:
         return listed.atoms, listed.literals[:-1]
 
     def true_atoms(self, predicate: str, values: Bools) -> Relation:
+        if (pairs := self.pairs) and predicate == pairs.laws.predicate:
+            diagonal = self._listed[predicate]
+            matrix = values[pairs.first : self.size].reshape(pairs.size, pairs.size).copy()
+            np.fill_diagonal(matrix, truth(diagonal.literals[:-1], values))
+            return Relation(matrix.nonzero(), diagonal.atoms.sizes, np.count_nonzero(matrix))
         atoms, literals = self.open_atoms(predicate)
         return atoms.take(truth(literals, values).nonzero()[0])
 
@@ -192,7 +197,7 @@ class Layout:
         """Rewrite disjunctions: one over all of a block's atoms says just "not none"."""
         is_open = inputs != FALSE
         span = 2 * max(self.size, int(inputs.max(initial=0)))
-        owners, inputs = np.divmod(np.unique(owners[is_open] * span + inputs[is_open]), span)
+        owners, inputs = np.divmod(distinct(owners[is_open] * span + inputs[is_open]), span)
         counts = np.bincount(owners, minlength=size)
         offsets = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
         lowest = inputs[np.arange(len(owners)) - offsets]

@@ -1,6 +1,8 @@
 """The evidence as indexed relations over numbered constants."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -126,7 +128,7 @@ class Database:
     """Numbers the constants of each type, and turns tables into relations."""
 
     def __init__(self, program: Program, evidence: Evidence) -> None:
-        self.declarations, self.evidence = program.declarations, evidence
+        self._program, self.declarations, self.evidence = program, program.declarations, evidence
         self.domains: dict[str, Sequence[str]] = dict(evidence.domains)
         self.relations: dict[str, Relation] = {}
         self._codes: dict[str, dict[str, int]] = {}
@@ -136,6 +138,20 @@ class Database:
             for predicate, table in tables.items():
                 if declared := self.declarations.get(predicate):
                     self._take_constants(declared, table)
+
+    def updated(self, tables: Mapping[str, Table]) -> "Database":
+        """The database with these tables replaced. What does not depend on them is shared."""
+        evidence = replace(self.evidence, tables={**self.evidence.tables, **tables})
+        both = [*tables.values(), *(self.evidence.tables.get(name, ()) for name in tables)]
+        given = {id(names) for names in evidence.domains.values()}
+        if any(isinstance(c, Symbols) and id(c.names) not in given for t in both for c in t):
+            return Database(self._program, evidence)
+        new = copy(self)
+        new.evidence, new.domains, new._codes = evidence, dict(self.domains), {}
+        new.relations = {name: kept for name, kept in self.relations.items() if name not in tables}
+        for name in tables.keys() & self.declarations.keys():
+            new._take_constants(self.declarations[name], tables[name])
+        return new
 
     def _take_constants(self, declared: Declaration, table: Table) -> None:
         if len(table) != len(declared.types) or len({len(column) for column in table}) > 1:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, sums
+from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, distinct_rows, sums
 from mln_bridging.logic.grounding.layout import Layout
 
 
@@ -40,26 +40,62 @@ class Choices:
         return self.alive & (counts == 1)[self.layout.block_of]
 
     def prune(self, leaving: Floats | float = 0.0, entering: Floats | float = 0.0) -> None:
-        """Drop slots that some optimum does without (dead-end elimination).
+        """Drop slots that some optimum does without.
 
-        A slot is dropped if, at its best, it cannot beat another of its block at that one's
-        worst. `leaving` and `entering` bound what else is lost by giving up or taking a slot.
+        `leaving` and `entering` bound what else is lost by giving up or taking a slot.
         """
-        layout, living = self.layout, -1
-        self._fold()
-        while living != (living := np.count_nonzero(self.alive)):
-            ends, weights = np.concatenate([self.left, self.right]), np.tile(self.weights, 2)
-            gains = sums(ends, np.maximum(weights, 0), layout.slots)
-            risks = gains - sums(ends, weights, layout.slots)
-            worst = np.where(self.alive, self.scores - (risks + entering), -np.inf)
-            safest, sure = best_slots(worst, layout)
-            beaten = self.scores + (gains + leaving) <= sure[layout.block_of]
-            beaten[safest] = False
-            self.alive = self.alive & ~beaten
-            self._fold()
+        self._keep(self.alive)
+        self._drop_dead_ends(leaving, entering)
+        if len(self.left) and (idle := self._no_better_than_none(leaving, entering)).any():
+            self._keep(self.alive & ~idle)
+            self._drop_dead_ends(leaving, entering)
 
-    def _fold(self) -> None:
+    def _at_both_ends(self, amounts: Floats) -> Floats:
+        """For each slot, the total of the amounts of its couplings."""
+        slots = self.layout.slots
+        return sums(self.left, amounts, slots) + sums(self.right, amounts, slots)
+
+    def _worst(self, entering: Floats | float) -> Array:
+        """The least that taking each slot is worth."""
+        risks = self._at_both_ends(np.maximum(-self.weights, 0))
+        return np.where(self.alive, self.scores - (risks + entering), -np.inf)
+
+    def _drop_dead_ends(self, leaving: Floats | float, entering: Floats | float) -> None:
+        """Drop each slot whose best is no better than the worst of another in its block."""
+        while True:
+            safest, sure = best_slots(self._worst(entering), self.layout)
+            best = self.scores + (self._at_both_ends(np.maximum(self.weights, 0)) + leaving)
+            beaten = self.alive & (best <= sure[self.layout.block_of])
+            beaten[safest] = False
+            if not beaten.any():
+                return
+            self._keep(self.alive & ~beaten)
+
+    def _no_better_than_none(self, leaving: Floats | float, entering: Floats | float) -> Bools:
+        """The largest set of slots whose choosers lose nothing by all moving to none at once.
+
+        Two that move together keep as much of their coupling as their nones have.
+        """
+        layout, gains = self.layout, np.maximum(self.weights, 0)
+        none_of = layout.starts[layout.block_of]
+        is_none = none_of == np.arange(layout.slots)
+        _, edges = distinct_rows(
+            [none_of[self.left] * layout.slots + none_of[self.right]], len(gains)
+        )
+        retained = sums(edges, gains * (is_none[self.left] & is_none[self.right]), len(gains))[
+            edges
+        ]
+        excess, fallback = np.maximum(gains - retained, 0), self._worst(entering)[none_of]
+        idle = self.alive & ~is_none
+        while True:
+            lost = self._at_both_ends(np.where(idle[self.left] & idle[self.right], excess, gains))
+            if not (needed := idle & (self.scores + (lost + leaving) > fallback)).any():
+                return idle
+            idle = idle & ~needed
+
+    def _keep(self, alive: Bools) -> None:
         """Drop dead couplings, and turn those with a decided slot into scores of the other."""
+        self.alive = alive
         live = (self.alive[self.left] & self.alive[self.right]).nonzero()[0]
         left, right, weights = self.left[live], self.right[live], self.weights[live]
         decided = self.decided()

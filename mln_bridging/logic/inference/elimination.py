@@ -78,6 +78,7 @@ def eliminate(choices: Choices) -> None:
             buckets[min(others, key=rank.__getitem__)].append(message)
 
     picks: dict[int, int] = {}
+    choices.alive = choices.alive.copy()
     for block, others in reversed(steps):
         picks[block] = best[block][tuple(picks[other] for other in others)]
         choices.alive[slots[block]] = False

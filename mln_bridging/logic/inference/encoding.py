@@ -70,6 +70,7 @@ class Encoder:
         columns = self._add_columns(weights, is_integer=False)
         wanted = weights > 0
         self._cap(columns[wanted], left[wanted], right[wanted])
+        self._rewarded = columns[wanted], left[wanted], right[wanted]
         rows = np.arange(len(left) - np.count_nonzero(wanted))
         both = [(rows, 2 * slots[~wanted], -1.0) for slots in (left, right)]
         self._add_rows(len(rows), both, -1.0, minus=(rows, columns[~wanted], -1.0))
@@ -118,6 +119,27 @@ class Encoder:
 
     def require(self, literals: Ints) -> None:
         self._add_rows(len(literals), [(np.arange(len(literals)), literals, 1.0)], 1.0)
+
+    def add_capacities(self, circuit: Circuit, enforced: Ints) -> None:
+        """If at most k of some slots may be chosen, each has at most k - 1 partners among them.
+
+        The other rows imply this for whole numbers. Without it, fractions of many slots would
+        collect every reward and stay within every capacity.
+        """
+        columns, left, right = self._rewarded
+        for layer in circuit.layers if len(columns) else ():
+            is_capacity = np.isin(2 * np.arange(layer.first, layer.end) + 1, enforced)
+            kept = is_capacity[layer.owners] & (layer.inputs & 1 == 0)
+            kept &= layer.inputs < 2 * self._choices.layout.slots
+            gate_of = np.full(self._choices.layout.slots, -1)
+            gate_of[layer.inputs[kept] >> 1] = layer.owners[kept]
+            inside = (gate_of[left] >= 0) & (gate_of[left] == gate_of[right])
+            slots, rows = np.unique(np.append(left[inside], right[inside]), return_inverse=True)
+            partners = np.maximum(layer.needed[gate_of[slots]] - 2.0, 0)
+            terms = [(np.arange(len(slots)), 2 * slots, partners)]
+            self._add_rows(
+                len(slots), [*terms], 0.0, minus=(rows, np.tile(columns[inside], 2), 1.0)
+            )
 
     def model(self) -> Model:
         rows, columns, values = map(concatenate, zip(*self._entries, strict=True))

@@ -14,6 +14,16 @@ from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, components, gr
 _COST_SCALE = 1e4
 _TOLERANCE = 1e-6
 _STATUS = highspy.HighsModelStatus
+# The relaxations are tight and already pruned, so probing and sub-MIPs cost more than they save.
+_OPTIONS = {
+    "output_flag": False,
+    "mip_rel_gap": 0.0,
+    "presolve": "off",
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+}
 
 
 @dataclass(frozen=True)
@@ -92,8 +102,7 @@ class _Run:
         self._scale = _COST_SCALE / (np.abs(model.costs.real).max() or 1.0)
         self._all = np.arange(len(model.costs), dtype=np.int32)
         self._highs = highs = highspy.Highs()
-        options = {"output_flag": False, "presolve": "off", "mip_rel_gap": 0.0}
-        for name, value in options.items():
+        for name, value in _OPTIONS.items():
             highs.setOptionValue(name, value)
         size, rows = len(model.costs), len(model.lower)
         highs.addVars(size, np.zeros(size), np.ones(size))
@@ -106,8 +115,6 @@ class _Run:
         self.is_integer = True
         kinds = self._model.is_integer.astype(np.uint8)
         self._highs.changeColsIntegrality(len(kinds), self._all, kinds)
-        self._highs.setOptionValue("presolve", "on")
-        self._highs.setOptionValue("mip_heuristic_run_feasibility_jump", False)
 
     def optimise(self) -> Answer:
         highs = self._highs

@@ -98,6 +98,7 @@ class Relaxation:
             encoder.add_pairs(layout.pairs, explicit, losses)
         encoder.add_gates(circuit, losses)
         encoder.require(enforced)
+        encoder.add_capacities(circuit, enforced)
         is_true, slack = self._solve(choices, encoder)
         if is_true is None:
             return Relaxed(None, NO_INTS, slack)
@@ -128,7 +129,7 @@ class Relaxation:
         return leaving, entering
 
     def _solve(self, choices: Choices, encoder: Encoder) -> tuple[Bools | None, float | None]:
-        """Leave alive the slots that the program picks. Variables without a column count as true."""
+        """Leave alive the slots that the program picks. A variable with no column is true."""
         answer = highs.solve(encoder.model(), self.deadline)
         if answer.point is None:
             return None, answer.slack

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from mln_bridging.errors import LogicError
-from mln_bridging.logic.arrays import NO_INTS, Floats, Ints, concatenate
+from mln_bridging.logic.arrays import NO_INTS, Floats, Ints, concatenate, distinct
 from mln_bridging.logic.grounding.circuit import Circuit, truth
 from mln_bridging.logic.grounding.constraints import Constraints
 from mln_bridging.logic.grounding.formulas import ground_violations
@@ -105,7 +105,7 @@ class _Search:
             own = Circuit(layout.size)
             literals = ground_violations(clause, layout, own, state.values, MAX_CUTS_A_ROUND)
             cuts.append(circuit.absorb(own, literals))
-        self._enforced = np.unique(np.concatenate([self._enforced, *cuts]))
+        self._enforced = distinct(np.concatenate([self._enforced, *cuts]))
         return any(map(len, cuts))
 
     def _broken_requirements(self, state: State) -> Ints:

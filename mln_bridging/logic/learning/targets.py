@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate
+from mln_bridging.logic.arrays import NO_INTS, Bools, Ints, concatenate, distinct
 from mln_bridging.logic.evidence import GroundAtom
 from mln_bridging.logic.grounding.circuit import FALSE, truth
 from mln_bridging.logic.grounding.constraints import Constraints
@@ -57,16 +57,16 @@ def reachable_gold(network: Network, target: Target) -> Gold:
     groups = [*([atom] for atom in target.true), *filter(None, target.any_of)]
     atoms = [atom for group in groups for atom in group]
     owners = np.arange(len(groups)).repeat(np.array([len(group) for group in groups], np.intp))
-    literals = network.literals(atoms)
-    blocks = np.full(len(atoms), -1)
+    literals, blocks = np.empty((2, len(atoms)), dtype=np.intp)
     for predicate, table, positions in tables_of(atoms, network.layout):
+        literals[positions] = network.layout.look_up(predicate, table)
         blocks[positions] = network.layout.blocks(predicate, table)
     builder.add_groups(owners, literals, blocks)
 
     listed = np.concatenate([literals, network.literals(target.free)])
     closed = concatenate([network.layout.open_atoms(name)[1] for name in sorted(target.closed)])
     builder.add_literals(network.literals(target.false) ^ 1)
-    builder.add_literals(np.setdiff1d(closed, listed) ^ 1)
+    builder.add_literals(distinct(closed[~np.isin(closed, listed)]) ^ 1)
     return builder.finish()
 
 
@@ -86,7 +86,7 @@ def complete(
 class _Builder:
     def __init__(self, network: Network) -> None:
         self._network, self._layout = network, network.layout
-        self._allowed = network.constraints.allowed.copy()
+        self._allowed = network.constraints.allowed
         self._circuit = network.constraints.circuit.copy()
         self._demanded: list[Ints] = []
         # Blocks whose gold atom is out of reach. Nothing is known of their other atoms.
@@ -108,16 +108,18 @@ class _Builder:
         spoken = np.zeros_like(self._lost)
         spoken[home[in_one]] = True
         self._lost = spoken & ~self._any(wanted & self._allowed)
-        self._allowed &= wanted | ~(spoken & ~self._lost)[layout.block_of]
+        self._allowed = self._allowed & (wanted | ~(spoken & ~self._lost)[layout.block_of])
         self._unreachable += int(self._lost.sum())
 
-        rest = ~in_one[owners]
-        others = self._circuit.at_least(np.ones(size), owners[rest], literals[rest])[~in_one]
-        self.add_literals(others, spare_lost=False)
+        if (rest := ~in_one[owners]).any():
+            others = self._circuit.at_least(np.ones(size), owners[rest], literals[rest])[~in_one]
+            self.add_literals(others, spare_lost=False)
 
     def add_literals(self, literals: Ints, spare_lost: bool = True) -> None:
+        if not len(literals):
+            return
         layout = self._layout
-        self._unreachable += np.count_nonzero(literals == FALSE)
+        self._unreachable += int(np.count_nonzero(literals == FALSE))
         literals = literals[literals > FALSE]
         self._demanded.append(literals[literals >= 2 * layout.slots])
         literals = literals[literals < 2 * layout.slots]
@@ -132,7 +134,7 @@ class _Builder:
     def finish(self) -> Gold:
         base, layout = self._network.constraints, self._layout
         blocks = self._any(self._allowed != base.allowed).nonzero()[0]
-        demanded = np.unique(concatenate(self._demanded))
+        demanded = distinct(concatenate(self._demanded))
 
         def gold(parts: Ints) -> Gold:
             is_kept = np.zeros(len(layout.starts), dtype=bool)
