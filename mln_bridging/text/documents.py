@@ -68,7 +68,7 @@ def from_spacy(doc: Any, *, name: str = "text") -> ParsedText:
                 "the spaCy Doc has no English tags and trees",
                 f"Run a pipeline with a tagger and a parser first, such as {DEFAULT_PIPELINE}.",
             )
-        syntax.add(doc, range(len(doc.text)))
+        syntax.add(doc, doc.text, range(len(doc.text)))
     document = _document(name, syntax, Phrases(syntax), [])
     return ParsedText(document, tuple(syntax.offsets), tuple(syntax.tokens))
 

@@ -63,12 +63,13 @@ def parse_passages(
     docs = nlp.pipe((_tokenise(nlp, passage, marked) for passage in passages), batch_size=_BATCH)
     syntax = Syntax()
     for passage, doc in zip(track(passages, "Parsing"), docs, strict=True):
-        syntax.add(doc, passage.sources)
+        syntax.add(doc, passage.text, passage.sources)
     return syntax
 
 
 def _tokenise(nlp: Any, passage: Passage, marked: Sequence[tuple[int, int]]) -> Any:
-    doc = nlp.make_doc(passage.text)
+    # spaCy tags contractions better with a straight apostrophe. The words keep the typed one.
+    doc = nlp.make_doc(passage.text.replace("\u2019", "'"))
     with doc.retokenize() as tokens:
         for match in _ONE_WORD.finditer(passage.text):
             if (word := doc.char_span(*match.span())) is not None and len(word) > 1:
@@ -90,7 +91,7 @@ def parse_words(document: Document, pipeline: str) -> Syntax:
     sentences = ([word.form for word in document.words[start:end]] for start, end in bounds)
     syntax = Syntax()
     for doc in nlp.pipe((_as_doc(nlp, forms) for forms in sentences if forms), batch_size=256):
-        syntax.add_sentence(list(doc), range(len(doc.text)))
+        syntax.add_sentence(list(doc), doc.text, range(len(doc.text)))
     return syntax
 
 

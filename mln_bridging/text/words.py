@@ -48,17 +48,18 @@ class Syntax:
     """The word's index in its `Doc`."""
     offsets: list[tuple[int, int]] = field(default_factory=list)
 
-    def add(self, doc: Any, sources: Sequence[int]) -> None:
-        """Append the sentences of a `Doc`. `sources` says where its characters were typed."""
+    def add(self, doc: Any, text: str, sources: Sequence[int]) -> None:
+        """Append a `Doc`'s sentences. `text` and `sources` say how and where it was typed."""
         for sentence in doc.sents:
             if tokens := [token for token in sentence if not token.is_space]:
-                self.add_sentence(tokens, sources)
+                self.add_sentence(tokens, text, sources)
 
-    def add_sentence(self, tokens: list[Any], sources: Sequence[int]) -> None:
+    def add_sentence(self, tokens: list[Any], text: str, sources: Sequence[int]) -> None:
         self.sentence_starts.append(len(self.words))
         nodes = _nodes(tokens, len(self.words))
         convert_to_ud(nodes)
         for token, node in zip(tokens, nodes, strict=True):
+            node.form = text[token.idx : token.idx + len(token)]
             self.words.append(_word(token, node))
             self.name_types.append(token.ent_type_)
             self.name_starts.append(token.ent_iob_ == "B")
