@@ -53,7 +53,7 @@ def test_a_lead_opens_the_anaphors_behind_it(open_report, compared):
     lead = 100 * (compared.accuracy["mln2"] - compared.accuracy["recency"])
     page.get_by_role("button", name=f"mln2 against recency: {lead:+.1f} points").click()
     differing = right(compared, "mln2") ^ right(compared, "recency")
-    expect(page.locator(".entry")).to_have_count(len(differing))
+    expect(page.locator(".entry")).to_have_count(min(100, len(differing)))
     page.go_back()
     expect(page.get_by_role("heading", name="Is the difference real?")).to_be_visible()
 
@@ -62,12 +62,16 @@ def test_a_lead_opens_the_anaphors_behind_it(open_report, compared):
 def test_choosing_an_anaphor_explains_it(open_report, compared, model):
     page = open_report(compared, f"view=documents&document=cabin&model={model}")
     outcomes = run_of(compared, model).outcomes["cabin"]
+    assert any(option.reasons for outcome in outcomes for option in outcome.options)
     expect(page.locator(".sheet .badge")).to_have_count(len(outcomes))
     panel = page.get_by_role("complementary", name="Explanation")
     for place, outcome in enumerate(outcomes):
         page.locator(".sheet .badge").nth(place).click()
         expect(panel.locator("h2")).to_have_text(words(compared, "cabin", outcome.anaphor))
         expect(panel.locator("h3").first).to_contain_text(outcome.verdict)
+        if not any(option.reasons for option in outcome.options):
+            expect(panel).to_contain_text("Nothing speaks for or against")
+            continue
         scores = pytest.approx([option.score for option in outcome.options], abs=0.05)
         assert numbers(panel.locator("tfoot .part")) == scores
         columns = range(2, 2 + len(outcome.options))
@@ -136,7 +140,7 @@ def test_a_long_list_of_errors_comes_in_parts(open_report, compared):
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(".entry")).to_have_count(sum(errors.values()))
     page.get_by_role("button", name="Antecedent outscored").click()
-    expect(page.locator(".entry")).to_have_count(errors[Verdict.OUTSCORED])
+    expect(page.locator(".entry")).to_have_count(min(100, errors[Verdict.OUTSCORED]))
     page.get_by_label("Search").fill("xyzzy")
     expect(page.get_by_role("status")).to_contain_text("No anaphor matches")
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mln_bridging
-from mln_bridging.corpus import Link, Span, Word, build_document
+from mln_bridging.corpus import Layer, Link, Span, Word, build_document
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.outcomes import Outcome, Verdict
 
@@ -37,7 +37,8 @@ def test_an_ablation_leads_with_the_changes(open_report, quick):
     expect(page.locator("#view h2").first).to_have_text("Change in accuracy")
     row = page.locator(".ablation tr", has_text="without f14")
     expect(row).to_contain_text("isTopRelativeRankPrepPattern")
-    expect(row.locator(".figure")).to_have_text(f"\u2212{-100 * tests[0]['change']:.1f}")
+    change = row.locator(".figure").inner_text().replace("\u2212", "-")
+    assert float(change) == pytest.approx(100 * tests[0]["change"], abs=0.051)
     expect(page.locator(".ablation tr", has_text="without siblings")).to_contain_text("f8, f9, f10")
     row.get_by_role("button").last.click()
     expect(page.locator("[aria-pressed=true]")).to_contain_text("Only mln2 is right")
@@ -65,6 +66,19 @@ def test_a_text_with_nothing_to_resolve(open_report, resolved, forms, message):
     visit_every_tab(page)
 
 
+def test_a_long_text_is_spaced_as_prose_and_its_anaphor_can_be_found(open_report, resolved):
+    forms = ["She", "said", '"', "well", "-", "known", '"', "."]
+    words = [Word(form) for form in forms * 100]
+    spans = [Span(0, 0), Span(792, 792)]
+    document = build_document("long", words, range(0, 800, 8), spans, anaphors=[1])
+    outcome = Outcome(1, 0, Verdict.UNJUDGED, False, [], [])
+    page = open_report(with_documents(resolved, [document], {"long": [outcome]}))
+    expect(page.locator(".sentences li").nth(1)).to_have_text('She said "well-known".')
+    expect(page.locator(".sheet .badge")).not_to_be_in_viewport()
+    page.get_by_role("button", name="Scroll to it").click()
+    expect(page.locator(".sheet .badge")).to_be_in_viewport()
+
+
 def test_no_documents(open_report, resolved):
     page = open_report(with_documents(resolved, [], {}))
     expect(page.locator("main")).to_contain_text("There are no documents")
@@ -87,6 +101,20 @@ def test_antecedents_that_are_no_mentions(open_report, compared):
     assert "Disagreements" not in visit_every_tab(page)
 
 
+def test_the_page_says_what_makes_its_figures_doubtful(open_report, compared, tmp_path, quick):
+    page = open_report(compared)
+    expect(page.locator(".caveats")).to_contain_text("The sample is model-labelled")
+
+    mln_bridging.train("sample", "baseline2", out=tmp_path / "seen", overrides=quick)
+    results = mln_bridging.compare("sample", [tmp_path / "seen"], overrides=quick)
+    first, *rest = results.documents
+    bare = replace(first, document=replace(first.document, layers=frozenset({Layer.WORDS})))
+    corpus = replace(results.corpus, documents=(bare, *rest), skipped=2)
+    open_report(replace(results, corpus=corpus)).reload()
+    for caveat in ("no trees in 1 of", "broken: 2 documents", "it learned from 24 of these texts"):
+        expect(page.locator(".caveats")).to_contain_text(caveat)
+
+
 def test_recognition_shows_f1_and_spurious_anaphors(open_report, quick):
     results = mln_bridging.compare("sample", ["beecher"], recognize=True, overrides=quick)
     page, figures = open_report(results), results.summary["models"]["beecher"]
@@ -95,6 +123,6 @@ def test_recognition_shows_f1_and_spurious_anaphors(open_report, quick):
     page.get_by_role("button", name="Errors", exact=True).click()
     for cause in (Verdict.SPURIOUS, Verdict.PRUNED):
         page.locator(".kinds").get_by_text(cause).click()
-        expect(page.locator(".entry")).to_have_count(figures["errors"][cause])
+        expect(page.locator(".entry")).to_have_count(min(100, figures["errors"][cause]))
         expect(page.locator(".panel h3")).to_contain_text(cause)
     visit_every_tab(page)

@@ -7,6 +7,8 @@ from collections import defaultdict
 from itertools import count
 from typing import Any
 
+import numpy as np
+
 from mln_bridging.corpus import Document, nearest_mention
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.outcomes import Outcome
@@ -77,32 +79,38 @@ def _answer(outcome: Outcome, document: Document) -> tuple[Any, ...]:
 
 
 def _details(run: Run, figures: Figures, documents: list[Document]) -> Json:
-    """The bulk of the page: all weights, and for each answer its options and siblings' support."""
+    """The bulk of the page: all weights, and for each answer its options and siblings' support.
+
+    Options and their reasons are flat columns, which cost a fraction of nested lists to write.
+    """
+    answers = [(text, outcome) for text in documents for outcome in run.outcomes[text.name]]
+    options = [option for _, outcome in answers for option in outcome.options]
+    reasons = [reason for option in options for reason in option.reasons]
     label_numbers: dict[str, int] = defaultdict(count().__next__)
-
-    def options(outcome: Outcome, document: Document) -> list[tuple[Any, ...]]:
-        return [
-            (
-                outcome.antecedent_mention(document)
-                if option.entity == outcome.antecedent
-                else nearest_mention(document, outcome.anaphor, option.entity),
-                round(_STEPS * option.score),
-                option.forbidden_by,
-                [label_numbers[label] for label, _ in option.reasons],
-                [round(_STEPS * part) for _, part in option.reasons],
-            )
+    columns: Json = {
+        "support": [outcome.support for _, outcome in answers],
+        "optionCounts": [len(outcome.options) for _, outcome in answers],
+        "mentions": [
+            nearest_mention(document, outcome.anaphor, option.entity)
+            for document, outcome in answers
             for option in outcome.options
-        ]
-
-    reasons = [
-        [(options(outcome, document), outcome.support) for outcome in run.outcomes[document.name]]
-        for document in documents
-    ]
+        ],
+        "scores": _in_steps([option.score for option in options]),
+        "forbidders": {at: by for at, option in enumerate(options) if (by := option.forbidden_by)},
+        "reasonCounts": [len(option.reasons) for option in options],
+        "reasonLabels": [label_numbers[label] for label, _ in reasons],
+        "reasonSizes": _in_steps([size for _, size in reasons]),
+    }
     weights = [
         (name, *(round(value, 4) for value in (mean, *figures["weight_ranges"][name])))
         for name, mean in figures["weights"].items()
     ]
-    return {"reasons": reasons, "labels": list(label_numbers), "steps": _STEPS, "weights": weights}
+    return columns | {"labels": list(label_numbers), "steps": _STEPS, "weights": weights}
+
+
+def _in_steps(scores: list[float]) -> list[int]:
+    steps: list[int] = np.rint(_STEPS * np.array(scores)).astype(np.int64).tolist()
+    return steps
 
 
 def _packed(data: Json) -> str:

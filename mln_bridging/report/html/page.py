@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from jinja2 import Environment, StrictUndefined
 
+from mln_bridging.corpus import Layer
 from mln_bridging.evaluation.corpora import LoadedCorpus
 from mln_bridging.evaluation.outcomes import Verdict
 from mln_bridging.evaluation.results import Results
@@ -37,6 +38,7 @@ def render_report(results: Results) -> str:
     return environment.from_string(_source("report.html.jinja")).render(
         title=_title(results),
         facts=_facts(results),
+        caveats=_caveats(results),
         summary=results.summary,
         tables=[table for name, table in tables.items() if name != "weights"],
         data=_data(results, judged),
@@ -94,6 +96,24 @@ def _facts(results: Results) -> list[str]:
     if results.test_corpus:
         return [*facts, f"trained on {_corpus_name(results.corpus)}"]
     return [*facts, f"{len(first.learned)}-fold cross-validation by document"]
+
+
+def _caveats(results: Results) -> list[str]:
+    """The page travels without the terminal's warnings, so it repeats those about its figures."""
+    corpus, caveats = results.test_corpus or results.corpus, []
+    documents = [annotated.document for annotated in results.documents]
+    if results.command != "resolve" and corpus.request.sources == ("sample",):
+        caveats.append("The sample is model-labelled: it shows the tool working, not its accuracy.")
+    for layer in Layer:
+        if lacking := sum(layer not in document.layers for document in documents):
+            caveats.append(f"There are no {layer} in {lacking:,} of the documents.")
+    if corpus.skipped:
+        caveats.append(f"Skipped as broken: {_counted(corpus.skipped, 'document')}.")
+    names = {document.text_name for document in documents}
+    for run in results.runs if results.command != "resolve" else ():
+        if run.resolver.origin and (seen := len(names & run.resolver.origin.documents)):
+            caveats.append(f"{run.name} scores too high: it learned from {seen:,} of these texts.")
+    return caveats
 
 
 def _counted(number: int, thing: str) -> str:

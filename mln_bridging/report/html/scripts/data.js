@@ -17,8 +17,8 @@ const CAUSES = new Map([
   [VERDICT.SPURIOUS, "The model linked a mention that the corpus does not mark as an anaphor."],
 ]);
 
-const JOINS_LEFT = /^([.,;:!?%)\]”]+|n['’]t|['’](s|m|d|re|ve|ll))$/i;
-const JOINS_RIGHT = /^[(\[“]$/;
+const JOINS_LEFT = /^([.,;:!?%)\]”’]+|-|n['’]t|['’](s|m|d|re|ve|ll))$/i;
+const JOINS_RIGHT = /^[-(\[“‘$]$/;
 
 class Passage {
   constructor(data, number) {
@@ -46,8 +46,17 @@ class Passage {
   }
 
   spaceBefore(position) {
-    const isJoined = JOINS_LEFT.test(this.words[position]) || JOINS_RIGHT.test(this.words[position - 1]);
+    const isJoined = JOINS_LEFT.test(this.curled(position)) || JOINS_RIGHT.test(this.curled(position - 1));
     return isJoined ? "" : " ";
+  }
+
+  /** The word; for a straight quotation mark, the curly one that it probably stands for. */
+  curled(position) {
+    if (this.words[position] !== '"') return this.words[position];
+    const sentence = this.sentenceOf(position);
+    const isLast = position + 1 === (this.sentenceStarts[sentence + 1] ?? this.words.length);
+    const earlier = this.words.slice(this.sentenceStarts[sentence], position).filter((word) => word === '"');
+    return isLast || earlier.length % 2 ? "”" : "“";
   }
 
   /** The words from `start` to `end`, both included. */
@@ -121,8 +130,13 @@ function formulaOf(model, label) {
 }
 
 function formulaText(formula) {
-  if (formula?.text) return html("code.formula", { title: formula.text }, formula.text);
+  if (formula?.text) return html("code.formula", { title: formula.text }, unbrokenAtoms(formula.text));
   return formula && html("span.meaning", formula.meaning.split("\n\n")[0].replaceAll("`", ""));
+}
+
+/** Lines break between atoms, and inside one only if it is wider than a line. */
+function unbrokenAtoms(text) {
+  return text.split(/(!?\b\w+\([^()]*\))/).map((piece, at) => (at % 2 ? html("span.atom", piece) : piece));
 }
 
 /** Makes the model's weights and reasons available as `model.unpacked`. */
@@ -131,19 +145,39 @@ async function unpack(model) {
   const packed = atob(model.details);
   const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  model.unpacked = await new Response(stream).json();
+  const columns = await new Response(stream).json();
+  model.unpacked = {
+    ...columns,
+    answerStarts: startsOf(model.answers.map((answers) => answers.length)),
+    optionStarts: startsOf(columns.optionCounts),
+    reasonStarts: startsOf(columns.reasonCounts),
+  };
+}
+
+/** Where each stretch begins, if stretches of these lengths are laid end to end; then the end. */
+function startsOf(lengths) {
+  let total = 0;
+  return [0, ...lengths.map((length) => (total += length))];
 }
 
 /** The best candidates for an anaphor, and what its siblings added. */
 function reasonsFor(anaphor, model) {
-  const { reasons, labels, steps } = model.unpacked;
+  const columns = model.unpacked;
   const { mentions, number } = anaphor.text;
-  const [options, support] = reasons[number][anaphor.answers.get(model).place];
+  const answer = anaphor.answers.get(model);
+  const stretch = (starts, at) => Array.from({ length: starts[at + 1] - starts[at] }, (_, step) => starts[at] + step);
+  const row = columns.answerStarts[number] + answer.place;
+  const part = (at) => [columns.labels[columns.reasonLabels[at]], columns.reasonSizes[at] / columns.steps];
   return {
-    options: options.map(([mention, score, forbiddenBy, numbers, sizes]) => {
-      const parts = new Map(numbers.map((label, at) => [labels[label], sizes[at] / steps]));
-      return { mention: mentions[mention], score: score / steps, forbiddenBy, parts };
+    options: stretch(columns.optionStarts, row).map((at) => {
+      const nearest = mentions[columns.mentions[at]];
+      return {
+        mention: nearest.entity === answer.mention?.entity ? answer.mention : nearest,
+        score: columns.scores[at] / columns.steps,
+        forbiddenBy: columns.forbidders[at] ?? null,
+        parts: new Map(stretch(columns.reasonStarts, at).map(part)),
+      };
     }),
-    support: support.map(([label, other, weight]) => ({ label, other: mentions[other], weight })),
+    support: columns.support[row].map(([label, other, weight]) => ({ label, other: mentions[other], weight })),
   };
 }

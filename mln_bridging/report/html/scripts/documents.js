@@ -9,7 +9,9 @@ function documentsView() {
     return sheet.element;
   });
   const panel = region("aside.card.panel", (anaphor, model) => {
-    return anaphor ? explanation(anaphor, [model]) : note("There are no anaphors in this document.");
+    if (!anaphor) return note("There are no anaphors in this document.");
+    const reveal = () => sheet.badges.get(anaphor).scrollIntoView({ block: "center" });
+    return explanation(anaphor, [model], anaphor.answers.has(model) && html("button.jump", { click: reveal }, "Scroll to it"));
   });
   panel.ariaLabel = "Explanation";
   const current = ({ anaphor }) => anaphor ?? sheet.anaphors[0];
