@@ -1,3 +1,4 @@
+# The averaged structured perceptron, as in the paper.
 name: perceptron
 epochs: 3
 rate: 1.0

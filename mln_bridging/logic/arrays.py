@@ -39,7 +39,7 @@ def distinct(values: Ints) -> Ints:
     if len(values) < 2:
         return values
     ordered = np.sort(values)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
 
 
 def distinct_rows(columns: Sequence[Array], size: int) -> tuple[Ints, Ints]:

@@ -105,7 +105,8 @@ def atom_contributions(network: "Network", predicate: str, weights: Floats) -> A
     layout, plan = network.layout, network.layout.plan
     atoms, literals = _weighed_atoms(network, predicate)
     variables = Index(literals >> 1, layout.size)
-    labels, rows, columns, gains = [], [NO_INTS], [NO_INTS], [np.zeros(0)]
+    labels: list[str] = []
+    rows, columns, gains = [NO_INTS], [NO_INTS], [np.zeros(0)]
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
         if not _is_local(soft, plan.hidden) or predicate not in soft.core.predicates:

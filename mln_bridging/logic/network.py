@@ -205,7 +205,7 @@ def tables_of(atoms: Iterable[GroundAtom], layout: Layout) -> list[tuple[str, Ta
     rows: dict[str, dict[int, Sequence[str]]] = {}
     for position, (predicate, arguments) in enumerate(atoms):
         rows.setdefault(predicate, {})[position] = arguments
-    found = []
+    found: list[tuple[str, Table, Ints]] = []
     for predicate, own in rows.items():
         layout.require_hidden(predicate)
         declared = layout.database.declarations[predicate]

@@ -83,7 +83,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Statement]):
     def declaration(self, atom: syntax.Atom) -> Hidden:
         return Hidden(atom)
 
-    def sentence(self, heading: Any, number: Token | None, body: Node, stop: Any) -> Sentence:
+    def sentence(self, heading: Any, number: Any, body: Node, stop: Any) -> Sentence:
         self._check_size(body)
         label, weight = heading or (None, None)
         if sum(part is not None for part in (weight, number, stop)) > 1:

@@ -17,7 +17,8 @@ class Weights(Mapping[WeightKey, float]):
     def __init__(
         self, weights: Mapping[WeightKey, float] | Iterable[tuple[WeightKey, float]] = ()
     ) -> None:
-        self._weights = {key: float(weight) for key, weight in dict(weights).items()}
+        given: dict[WeightKey, float] = dict(weights)
+        self._weights = {key: float(weight) for key, weight in given.items()}
 
     def __getitem__(self, key: WeightKey) -> float:
         return self._weights[key]

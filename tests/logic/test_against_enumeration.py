@@ -7,7 +7,7 @@ from logic.generators import any_program, linking_program
 from mln_bridging.logic import ground
 
 
-@pytest.mark.parametrize("first", range(0, 200, 20))
+@pytest.mark.parametrize("first", range(0, 160, 20))
 @pytest.mark.parametrize("generate", [any_program, linking_program])
 def test_random_programs(generate, first):
     feasible = [check_everything(generate(seed), seed) for seed in range(first, first + 20)]

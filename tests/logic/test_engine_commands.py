@@ -69,6 +69,22 @@ def test_marginals(infer, tmp_path, formulas, wet):
     assert (len(lines), result(tmp_path / "out", "day")["method"]) == (2, "exact")
 
 
+def test_an_alchemy_file_loads_unchanged(infer, tmp_path):
+    program = """// predicate declarations
+        Reads(person,topic)
+        Knows(person,person)
+        //function declarations
+
+        // 1.2  Knows(x,y) ^ Reads(x,t) => Reads(y,t)
+        1.2   !Knows(a1,a2) v !Reads(a1,a3) v Reads(a2,a3) v a1 = a2
+        -4e-01 Reads(a1,a2)
+        !Knows(a1,a1).
+    """
+    facts = "Knows(Ida,Joe)\nKnows(Kim,Ida)\nReads(Ida,Maps)\n!Reads(Joe,Tides)"
+    assert infer(program, "--query", "Reads", facts=facts).status == 0
+    assert (tmp_path / "out" / "day.db").read_text() == "Reads(Ida, Maps)\nReads(Joe, Maps)\n"
+
+
 def test_an_unknown_observed_atom_is_inferred(infer, tmp_path):
     program = LAWN + "Hosed(spot)\n-1 Wet(x) v Cold(x)\n2 Hosed(x)\nHosed(x) => Wet(x)."
     assert infer(program, facts='?Hosed("far end")').status == 0

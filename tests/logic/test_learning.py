@@ -10,6 +10,7 @@ from mln_bridging.logic import (
     Likelihood,
     Mira,
     Perceptron,
+    Symbols,
     Target,
     TorchLearner,
     complete,
@@ -131,6 +132,29 @@ def test_gold_that_breaks_a_global_formula_is_dropped_in_part():
     state = complete(network, target, program.initial_weights)
     assert (len(state.true_atoms("P")), state.true_atoms("Q")) == (2, [("C",)])
     assert learn(program, [Example(network, target)], Perceptron()).unreachable == 1
+
+
+def test_pruning_drops_a_formula_that_overrules_a_better_preference():
+    """The first is right 3 times in 5, a tall one 2 in 5, and another marked one always."""
+    program = parse_program(
+        "t = {A, B, C, D}\nhidden P(t!)\nTall(t)\nMarked(t)\n"
+        "tall [+w]: Tall(x) => P(x)\nmarked [+w]: Marked(x) => P(x)"
+    )
+    first = {"P": ((Symbols.of(["A"]),), np.ones(1))}
+    days = [("Tall(B)", "A")] * 3 + [("Tall(B)", "B")] * 2 + [("Marked(C)", "C")]
+    given = [
+        Example(ground(program, parse_evidence(facts, program)), Target([("P", (gold,))]), first)
+        for facts, gold in days
+    ]
+    plain, pruned = (learn(program, given, Likelihood(), prune=p).weights for p in (False, True))
+    assert plain["tall", ()] > 0 == pruned["tall", ()]
+    assert plain["marked", ()] == pruned["marked", ()] > 0
+
+
+def test_the_curve_ends_at_an_epoch_without_mistakes():
+    learned = learned_from("hidden P(t)\nP(x)", "P(A)", learner=Perceptron(epochs=50))
+    assert [epoch.loss for epoch in learned.curve] == [1, 0]
+    assert learned.weights["formula1", ()] == 1
 
 
 def test_learning_names_a_contradiction():

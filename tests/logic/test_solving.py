@@ -58,6 +58,22 @@ def test_partitions_elimination_and_the_lp_pick_equally_good_and_liked_states(se
     assert len(found) == 1
 
 
+@pytest.mark.parametrize("capacity", [1, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_capacity_gives_the_optimum_of_plain_cutting_planes(seed, capacity):
+    program = parse_program(f"{PROGRAM}\n|m : Picks(m, e)| <= {capacity}.")
+    given = evidence(seed, birds=6, trees=4, kin=0.5)
+    full, plain = (ground(program, given, presolve=p).solve(WEIGHTS) for p in ("full", "none"))
+    assert full.objective == pytest.approx(plain.objective)
+
+
+def test_solving_leaves_the_network_as_it_was():
+    program = parse_program("t = {A, B}\nhidden P(t)\nboth: 3 P(A) ^ P(B)\neach: -1 P(x)")
+    network = ground(program, Evidence())
+    for both, true in ((3, 2), (1, 0), (3, 2)):
+        assert len(network.solve({("both", ()): both}).true_atoms("P")) == true
+
+
 def test_a_preference_settles_rounding_noise_but_no_real_difference():
     text = "t = {A, B}\nhidden P(t!)\n0.1 P(A)\n0.2 P(A)\nWEIGHT P(B)"
     preference = {"P": ((Symbols.of(["B"]),), np.array([1e12]))}

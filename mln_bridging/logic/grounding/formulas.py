@@ -152,7 +152,7 @@ def ground_clause(clause: Clause, layout: Layout, circuit: Circuit, limit: int) 
     if core.free != clause.variables:
         table = table.project(core.free)[0]
     literals = grounder.literals(core, table)
-    return literals[literals != TRUE]
+    return literals.compress(literals != TRUE)
 
 
 def ground_violations(

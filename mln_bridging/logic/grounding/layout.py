@@ -189,7 +189,7 @@ class Layout:
             diagonal = self._listed[predicate]
             matrix = values[pairs.first : self.size].reshape(pairs.size, pairs.size).copy()
             np.fill_diagonal(matrix, truth(diagonal.literals[:-1], values))
-            return Relation(matrix.nonzero(), diagonal.atoms.sizes, np.count_nonzero(matrix))
+            return Relation(matrix.nonzero(), diagonal.atoms.sizes, int(np.count_nonzero(matrix)))
         atoms, literals = self.open_atoms(predicate)
         return atoms.take(truth(literals, values).nonzero()[0])
 

@@ -37,7 +37,8 @@ class Choices:
     def decided(self) -> Bools:
         """The slots that are the last ones alive in their blocks."""
         counts = np.add.reduceat(self.alive, self.layout.starts, dtype=np.intp)
-        return self.alive & (counts == 1)[self.layout.block_of]
+        is_alone: Bools = (counts == 1)[self.layout.block_of]
+        return self.alive & is_alone
 
     def prune(self, leaving: Floats | float = 0.0, entering: Floats | float = 0.0) -> None:
         """Drop slots that some optimum does without.
@@ -86,7 +87,7 @@ class Choices:
             edges
         ]
         excess, fallback = np.maximum(gains - retained, 0), self._worst(entering)[none_of]
-        idle = self.alive & ~is_none
+        idle: Bools = self.alive & ~is_none
         while True:
             lost = self._at_both_ends(np.where(idle[self.left] & idle[self.right], excess, gains))
             if not (needed := idle & (self.scores + (lost + leaving) > fallback)).any():

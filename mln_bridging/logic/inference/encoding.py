@@ -1,5 +1,7 @@
 """Writes choices, couplings, gates and agreement pairs as the rows of a 0-1 program."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mln_bridging.logic.arrays import Array, Bools, Floats, Ints, concatenate, distinct_rows, sums
@@ -44,7 +46,7 @@ class Encoder:
     def _add_rows(
         self,
         size: int,
-        terms: list[tuple[Ints, Ints, Array | float]],
+        terms: Sequence[tuple[Ints, Ints, Array | float]],
         lower: Array | float,
         upper: float = np.inf,
         minus: tuple[Ints, Ints, float] | None = None,
@@ -81,7 +83,7 @@ class Encoder:
             partners = self._choices.layout.block_of[other] if pairs is None else pairs
             first, rows = distinct_rows([own, partners], len(own))
             terms = [(np.arange(len(first)), 2 * own[first], 1.0)]
-            self._add_rows(len(first), [*terms], 0.0, minus=(rows, columns, 1.0))
+            self._add_rows(len(first), terms, 0.0, minus=(rows, columns, 1.0))
 
     def add_pairs(self, pairs: Pairs, variables: Ints, losses: Floats) -> None:
         """Tie agreement pairs to the choices, in each direction that something pushes against."""
@@ -92,7 +94,7 @@ class Encoder:
             columns = self._add_columns(np.zeros(np.count_nonzero(kept)), is_integer=False)
             self._cap(columns, ways.left[kept], ways.right[kept], ways.pairs[kept])
             terms = [(np.arange(len(variables)), 2 * variables, -1.0 * (losses[2 * variables] > 0))]
-            self._add_rows(len(variables), [*terms], 0.0, minus=(ways.pairs[kept], columns, -1.0))
+            self._add_rows(len(variables), terms, 0.0, minus=(ways.pairs[kept], columns, -1.0))
         kept = live & ways.forces & (losses[literals + 1] > 0)
         rows = np.arange(np.count_nonzero(kept))
         clause = literals[kept], 2 * ways.left[kept] + 1, 2 * ways.right[kept] + 1
@@ -137,9 +139,7 @@ class Encoder:
             slots, rows = np.unique(np.append(left[inside], right[inside]), return_inverse=True)
             partners = np.maximum(layer.needed[gate_of[slots]] - 2.0, 0)
             terms = [(np.arange(len(slots)), 2 * slots, partners)]
-            self._add_rows(
-                len(slots), [*terms], 0.0, minus=(rows, np.tile(columns[inside], 2), 1.0)
-            )
+            self._add_rows(len(slots), terms, 0.0, minus=(rows, np.tile(columns[inside], 2), 1.0))
 
     def model(self) -> Model:
         rows, columns, values = map(concatenate, zip(*self._entries, strict=True))

@@ -8,9 +8,10 @@ of the unlinked members that it agrees with. So each partition of them is counte
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial, reduce
 from itertools import combinations
 from math import prod
+from operator import add
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Factor:
     def table(self, sizes: list[int]) -> Floats:
         shape = [sizes[variable] for variable in self.scope]
         grid = dict(zip(self.scope, np.indices(shape, sparse=True), strict=True))
-        return np.broadcast_to(self.function(grid), shape) * 1.0
+        return np.broadcast_to(self.function(grid), shape).astype(float)
 
     @classmethod
     def of_table(cls, scope: tuple[int, ...], table: Array, is_hard: bool) -> "Factor":
@@ -162,7 +163,7 @@ class FactorGraph:
                 alike[factor.scope, factor.is_hard].append(factor)
         merged = []
         for (scope, is_hard), parts in alike.items():
-            factor = Factor(scope, _combined(parts, sum).function, is_hard)
+            factor = Factor(scope, _combined(parts, partial(reduce, add)).function, is_hard)
             if prod(self.sizes[variable] for variable in scope) <= _SMALL_TABLE or len(scope) <= 2:
                 factor = Factor.of_table(scope, factor.table(self.sizes), is_hard)
             merged.append(factor)

@@ -15,7 +15,7 @@ _COST_SCALE = 1e4
 _TOLERANCE = 1e-6
 _STATUS = highspy.HighsModelStatus
 # The relaxations are tight and already pruned, so probing and sub-MIPs cost more than they save.
-_OPTIONS = {
+_OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "mip_rel_gap": 0.0,
     "presolve": "off",
@@ -101,7 +101,8 @@ class _Run:
         self._model, self._deadline, self.is_integer = model, deadline, False
         self._scale = _COST_SCALE / (np.abs(model.costs.real).max() or 1.0)
         self._all = np.arange(len(model.costs), dtype=np.int32)
-        self._highs = highs = highspy.Highs()
+        self._highs: Any = highspy.Highs()  # Its type stubs lack methods that it has.
+        highs = self._highs
         for name, value in _OPTIONS.items():
             highs.setOptionValue(name, value)
         size, rows = len(model.costs), len(model.lower)

@@ -25,7 +25,7 @@ class TorchLearner:
     use as in `[w * s]: Score(m, e, s) => Link(m, e)`.
     """
 
-    epochs: int = 10
+    epochs: int = 50
     rate: float = 0.05
     l2: float = 1.0
     loss: Literal["hinge", "likelihood"] = "hinge"
@@ -101,13 +101,15 @@ def _surprise(options: Options, scores: "Tensor") -> "Tensor":
 
     coupled = scores[options.quantities] * scores.new_tensor(options.amounts)
     totals = scores[options.slots].index_add(0, torch.tensor(options.rows), coupled)
-    ends = [*options.starts[1:], len(options.slots)]
-    loss = scores[:0].sum()
-    for block in map(slice, options.starts, ends):
-        loss = (
-            loss + totals[block].logsumexp(0) - totals[block][options.is_gold[block]].logsumexp(0)
-        )
-    return loss
+    # A row for each block, padded with slots that have no chance.
+    lengths = np.diff(options.starts, append=len(options.slots))
+    is_slot = torch.tensor(np.arange(lengths.max(initial=1)) < lengths[:, None])
+    padding = totals.new_full(is_slot.shape, -torch.inf)
+    gold = totals.masked_fill(torch.tensor(~options.is_gold), -torch.inf)
+    everything, right = (
+        padding.masked_scatter(is_slot, own).logsumexp(1) for own in (totals, gold)
+    )
+    return (everything - right).sum()
 
 
 def _numbered(case: Case, scored: str) -> tuple[Case, np.ndarray]:

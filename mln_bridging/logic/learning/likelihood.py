@@ -28,10 +28,8 @@ class Likelihood:
     def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
         is_joint = np.zeros(len(task.start), dtype=bool)
         for case in task.cases if self.joint_epochs else ():
-            objective = case.objective
-            is_joint[case.columns[objective.columns[objective.rows >= objective.layout.slots]]] = (
-                True
-            )
+            couples = case.objective.rows >= case.network.layout.slots
+            is_joint[case.columns[case.objective.columns[couples]]] = True
         weights, losses = self._maximise(_holding(task, is_joint, task.start))
         if is_joint.any():
             perceptron = Perceptron(self.joint_epochs, self.joint_rate)
@@ -50,7 +48,8 @@ class Likelihood:
         def loss(point: Floats) -> tuple[float, Floats]:
             change = point * units
             value, gradient = softmax.loss(task.start + change)
-            return value + self.l2 / 2 * change @ change, (gradient + self.l2 * change) * units
+            penalty = self.l2 / 2 * float(change @ change)
+            return value + penalty, (gradient + self.l2 * change) * units
 
         def record(intermediate_result: optimize.OptimizeResult) -> None:
             losses.append(float(intermediate_result.fun) / len(softmax.starts))

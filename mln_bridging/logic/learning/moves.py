@@ -44,7 +44,7 @@ def blocked_slots(case: Case, state: State) -> Ints:
     if not len(constraints.required):
         return NO_INTS
     changes = _changes(constraints.circuit, state, constraints.required >> 1).tocoo()
-    return changes.row[changes.data != 0].astype(np.intp)
+    return np.array(changes.row[changes.data != 0], dtype=np.intp)
 
 
 def _changes(circuit: Circuit, state: State, variables: Ints) -> sparse.csr_array:

@@ -16,7 +16,7 @@ _StepSize = Callable[[Floats, float, int], float]
 class Perceptron:
     """The averaged structured perceptron (Collins 2002). Its loss is the share of mistakes."""
 
-    epochs: int = 10
+    epochs: int = 50
     rate: float = 1.0
 
     def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
@@ -31,7 +31,7 @@ class Mira:
     most `aggressiveness`. Its loss is the share of parts that miss that margin.
     """
 
-    epochs: int = 10
+    epochs: int = 50
     aggressiveness: float = 0.1
 
     def fit(self, task: Task, rng: np.random.Generator) -> tuple[Floats, list[float]]:
@@ -48,7 +48,8 @@ def _average(
     cases = [case for case in task.cases if case.parts]
     weights, total, losses = task.start.copy(), np.zeros(len(task.start)), []
     is_free = task.lower < task.upper
-    for _ in range(epochs):
+    parts = max(1, sum(case.parts for case in cases))
+    for epoch in range(1, epochs + 1):
         wrong = 0
         for number in rng.permutation(len(cases)):
             case, columns = cases[number], cases[number].columns
@@ -64,5 +65,8 @@ def _average(
                 )
                 wrong += mistakes
             total += weights
-        losses.append(wrong / max(1, sum(case.parts for case in cases)))
+        losses.append(wrong / parts)
+        if not wrong:  # Every later epoch would leave the weights as they are.
+            total += (epochs - epoch) * len(cases) * weights
+            break
     return total / steps if (steps := epochs * len(cases)) else weights, losses

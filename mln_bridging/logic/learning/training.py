@@ -73,7 +73,7 @@ class Case:
         self.example, self.columns = example, columns
         self.gold = reachable_gold(example.network, example.target)
         if self.gold.unreachable:
-            self.network.solve({}).state  # noqa: B018 (raises if the program itself is at fault)
+            self._any_state()  # Perhaps the hard formulas allow no state at all.
         self._preference = example.network.preference_vector(example.preference)
 
     @cached_property
@@ -95,12 +95,16 @@ class Case:
             scores = scores.copy()
             scores[: len(self.wrong_slots)] += margin * self.wrong_slots
         found = find_best(self.objective, self.network.constraints, scores, self._preference)
-        return found.state or self.network.solve({}).state  # The latter explains the conflict.
+        return found.state or self._any_state()
 
     def complete(self, scores: Floats) -> State:
         """The best state that meets the target."""
         found = find_best(self.objective, self.gold.constraints, scores, self._preference)
-        return found.state or self.network.solve({}).state
+        return found.state or self._any_state()
+
+    def _any_state(self) -> State:
+        """Raises an error that names the conflict, if there is no state."""
+        return self.network.solve({}).state
 
     def difference(self, gold: State, other: State) -> Floats:
         """Each quantity's value in one state, less that in the other."""
