@@ -12,11 +12,11 @@ Strings = str | Iterable[str]
 
 
 def several(given: Sources) -> tuple[Source, ...]:
-    return (given,) if isinstance(given, str | os.PathLike) else tuple(given)
+    return (given,) if isinstance(given, str | Path) else tuple(given)
 
 
 def strings(given: Sources) -> tuple[str, ...]:
-    return tuple(map(os.fspath, several(given)))
+    return tuple(map(str, several(given)))
 
 
 def corpus_request(

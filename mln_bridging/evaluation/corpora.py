@@ -1,9 +1,9 @@
 """Reading the corpus of a run, through the cache and with the run's settings."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from mln_bridging.cache import code_version, digest
 from mln_bridging.corpus import (
@@ -19,7 +19,7 @@ from mln_bridging.predicates.evidence import evidence_cache
 from mln_bridging.progress import track
 from mln_bridging.settings import Settings
 
-Source = str | os.PathLike[str]
+Source = str | Path
 
 
 @dataclass(frozen=True)

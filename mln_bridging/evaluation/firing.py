@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mln_bridging.corpus import AnnotatedDocument
-from mln_bridging.logic import complete
+from mln_bridging.logic import WeightKey, complete
 from mln_bridging.predicates.registry import Antecedents
 from mln_bridging.progress import track
 from mln_bridging.resolvers.markov import MarkovResolver
@@ -49,7 +49,9 @@ def count_firings(resolver: MarkovResolver, documents: Sequence[AnnotatedDocumen
     fires, agrees = Counter[str](), Counter[str]()
     formulas = [formula for formula in resolver.program.formulas if formula.label != BIAS]
     # Where the gold antecedent is out of reach, no formula may take credit for the stand-in.
-    against = {(formula.label, ()): -1.0 for formula in formulas if not formula.is_hard}
+    against: dict[WeightKey, float] = {
+        (formula.label, ()): -1.0 for formula in formulas if not formula.is_hard
+    }
     for grounded, gold in zip(fitted, answers, strict=True):
         state = complete(grounded.network, grounded.target(gold), against)
         for label, firing in grounded.network.firings(state).items():
@@ -61,13 +63,13 @@ def count_firings(resolver: MarkovResolver, documents: Sequence[AnnotatedDocumen
     for formula in formulas:
         if not fires[formula.label] and not formula.is_hard:
             _log.warning("%s: %s never fires on this corpus", formula.place, formula.label)
-    is_gold = [
+    are_gold = [
         entity in gold.get(anaphor, ())
         for grounded, gold in zip(prepared, answers, strict=True)
         for anaphor, entity in grounded.case.pairs.mentions_and_entities()
     ]
     found = [Firing(f.label, f.is_hard, fires[f.label], agrees[f.label]) for f in formulas]
-    return Firings(found, len(is_gold), sum(is_gold))
+    return Firings(found, len(are_gold), sum(are_gold))
 
 
 def _ruled_out(grounded: Grounded, gold: Antecedents) -> list[tuple[str, bool]]:

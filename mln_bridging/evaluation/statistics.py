@@ -29,7 +29,9 @@ def _resampled_ratios(parts: ArrayLike, wholes: ArrayLike, seed: int) -> NDArray
     counts, random = np.array([parts, wholes], dtype=float), np.random.default_rng(seed)
     size = counts.shape[1]
     part, whole = counts @ random.multinomial(size, np.full(size, 1 / size), RESAMPLES).T
-    return np.divide(part, whole, out=np.full(RESAMPLES, np.nan), where=whole > 0)
+    ratios = np.full(RESAMPLES, np.nan)
+    np.divide(part, whole, out=ratios, where=whole > 0)
+    return ratios
 
 
 def _middle(values: NDArray[np.float64]) -> list[float]:

@@ -63,7 +63,7 @@ class Reading:
     def key(self) -> str:
         """A digest of the knowledge and of the document, without its name and its anaphors."""
         document = self.document
-        content = (
+        content: Any = (
             *([tuple(row) for row in rows] for rows in (document.words, document.mentions)),
             [tuple(entity) for entity in document.entities],
             (document.sentence_starts, document.title, document.genre),

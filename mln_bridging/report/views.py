@@ -198,9 +198,9 @@ def predictions_table(predictions: Sequence[Prediction], *, judged: bool, plain:
     for each in predictions:
         phrases = each.anaphor, each.antecedent
         row: list[Cell] = [each.model, each.document]
-        row += _cells(phrase and (phrase.start, phrase.end) for phrase in phrases)
+        row += _cells((phrase.start, phrase.end) if phrase else None for phrase in phrases)
         row += [phrase.text if phrase else "" for phrase in phrases]
-        row += _cells(phrase and phrase.characters for phrase in phrases) * plain
+        row += _cells(phrase.characters if phrase else None for phrase in phrases) * plain
         row += [_probability(each.probability)] * weighed
         row += [int(each.verdict == Verdict.RIGHT), each.verdict.value] * judged
         rows.append(row)

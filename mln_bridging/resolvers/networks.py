@@ -33,7 +33,7 @@ def index_of(constant: str) -> int:
 
 
 def indices_of(column: Symbols) -> Indices:
-    return np.array(list(map(index_of, column.names)), dtype=np.intp)[column.codes]
+    return np.array(list(map(index_of, column.names)), dtype=np.intp).take(column.codes)
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ class SvmResolver(PairwiseResolver):
         return svm.coef_[0] / scale, np.zeros(len(scale))
 
 
-def _rows_of_atoms(pairs: Pairs, anaphors: Any, entities: Any) -> tuple[Any, Any]:
+def _rows_of_atoms(pairs: Pairs, anaphors: Any, entities: Any) -> tuple[Any, ...]:
     """The pairs that a predicate's atoms describe, and the atom for each."""
     if anaphors is None:
         return np.nonzero(pairs.entity[:, None] == entities)

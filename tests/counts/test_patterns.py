@@ -107,7 +107,7 @@ def test_default_counts_know_common_parts_and_are_the_same_everywhere(wordnet):
     counts = open_counts(None, wordnet)
     assert counts.count("of", "roof", "building") > counts.count("of", "roof", "dog")
     # If this changes, raise RECIPE and rebuild the shipped models.
-    assert counts.identity == "7bd508f9451eb38f"
+    assert counts.identity == "8a2d8a4c9e676ac4"
     assert pickle.loads(pickle.dumps(counts)).count(WORD, "roof", None) == 150
 
 

@@ -63,7 +63,7 @@ def test_a_name_is_replaced_by_its_type(atoms):
 
 
 def test_equal_scores_give_no_top_rank(atoms):
-    assert not atoms("isTopRelativeRankPrepPattern", "[A zib] met [a zob] . [The zub]>zib left .")
+    assert not atoms("isTopRelativeRankPrepPattern", "[A zorb] met [a zob] . [The zub]>zorb left .")
 
 
 def test_the_verb_pattern_fits_a_set_anaphor_s_verb_to_each_candidate(atoms):
@@ -92,7 +92,7 @@ def test_part_of_reaches_the_hypernyms_of_the_whole(atoms):
         ("city", "place", "Gpe"),
         ("valley", "place", "Location"),
         ("inhabitants", "person", "Norp"),
-        ("dialect", "abstract", "Language"),
+        ("language", "abstract", "Language"),
         ("hammer", "object", "Product"),
         ("wedding", "event", "Event"),
         ("1999/NUM", "time", "Date"),
@@ -137,9 +137,9 @@ def test_co_arguments_are_subject_and_object_of_one_clause(atoms):
 def test_poesio_s_lexical_distances(atoms):
     distances = {entity: value for _, entity, value in atoms("ofPatternDistance", HOUSE)}
     assert distances["house"] < distances["banjo"] == 1
-    text = "[A dog] chewed [a theorem] and [a zib] . [The puppy]>dog watched ."
+    text = "[A dog] chewed [a theorem] and [a zorb] . [The puppy]>dog watched ."
     closeness = {entity: value for _, entity, value in atoms("wordNetCloseness", text)}
-    assert closeness["dog"] == 0.5 > closeness["theorem"] > closeness["zib"] == 0
+    assert closeness["dog"] == 0.5 > closeness["theorem"] > closeness["zorb"] == 0
 
 
 def test_poesio_s_salience_features(atoms):

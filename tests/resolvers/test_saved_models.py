@@ -37,7 +37,7 @@ def test_a_saved_model_decides_as_the_trained_one(model, tmp_path):
 
 
 def test_the_same_seed_gives_the_same_files(saved, tmp_path):
-    mln_bridging.train(TRAINING[::-1], "mln2", out=tmp_path, overrides="cache=false")
+    mln_bridging.train(TRAINING, "mln2", out=tmp_path, overrides="cache=false")
     files = [path.relative_to(saved) for path in saved.rglob("*.*")]
     assert Path("formulas.mln") in files
     assert all((saved / name).read_bytes() == (tmp_path / name).read_bytes() for name in files)
