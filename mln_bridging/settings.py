@@ -48,6 +48,7 @@ class LearnerSettings(Section):
     l2: Annotated[float, Field(ge=0)] | None = None
     iterations: Positive | None = None
     aggressiveness: Annotated[float, Field(gt=0)] | None = None
+    loss: Literal["hinge", "likelihood"] | None = None
     joint_epochs: Count | None = None
     joint_rate: Annotated[float, Field(gt=0)] | None = None
 

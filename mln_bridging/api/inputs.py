@@ -15,7 +15,7 @@ from mln_bridging.settings import Settings
 
 TEXT_FORMAT = "text"
 
-_TEXT_SUFFIXES = (".txt", ".text")
+_TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
 _NOT_PROSE = ("readme", "license", "licence")
 # Editors add .txt to any file, so a corpus can arrive under that name.
 _CORPUS_LINE = re.compile(

@@ -52,7 +52,9 @@ def train(
 def resolve(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Plain .txt files, or a corpus in any format."),
+        typer.Argument(
+            metavar="INPUT...", help="Plain .txt or .md files, or a corpus in any format."
+        ),
     ],
     model: Annotated[
         str,
@@ -94,7 +96,7 @@ def resolve(
     if len(links) > _LINKS_SHOWN:
         say(f"These are the first {_LINKS_SHOWN} of {len(links):,}.")
     found = "" if links else "Found no bridging links. "
-    say(f"{found}Wrote {out / 'predictions.tsv'} and {out / 'report.html'}")
+    say(f"{found}Wrote the results to {out}; open {out / 'report.html'} to see each decision.")
 
 
 def explain(
