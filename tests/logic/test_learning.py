@@ -157,6 +157,12 @@ def test_the_curve_ends_at_an_epoch_without_mistakes():
     assert learned.weights["formula1", ()] == 1
 
 
+def test_the_perceptron_does_not_settle_for_a_tie():
+    learned = learned_from("hidden P(t)\nP(x)", "P(A)\n!P(B)\n!P(C)", learner=Perceptron())
+    assert learned.weights["formula1", ()] < 0
+    assert learned_from("hidden P(t)\nP(x)", "!P(A)", learner=Perceptron()).curve[0].loss == 1
+
+
 def test_learning_names_a_contradiction():
     with pytest.raises(LogicError, match="hard formulas: yes, no"):
         learned_from("hidden P(t)\nyes: P(A).\nno: !P(x).\nP(x)", "P(B)", learner=Perceptron())

@@ -10,6 +10,8 @@ from mln_bridging.logic.learning.training import Task
 
 # The size of a step, from its direction, the gold state's lead in score, and the mistakes made.
 _StepSize = Callable[[Floats, float, int], float]
+# Where no preference decides a tie, it counts as a mistake: averaging could tip it either way.
+_TIE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def _average(
         for number in rng.permutation(len(cases)):
             case, columns = cases[number], cases[number].columns
             scores = case.scores(weights)
-            predicted = case.predict(scores, margin)
+            predicted = case.predict(scores, margin or _TIE * (not case.example.preference))
             if mistakes := case.gold.mistakes(predicted):
                 difference = case.difference(case.complete(scores), predicted)
                 direction = case.objective.counts(difference) * is_free[columns]
