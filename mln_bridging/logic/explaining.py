@@ -15,7 +15,6 @@ from mln_bridging.logic.grounding.layout import is_vacuous
 from mln_bridging.logic.grounding.plan import SoftFormula, argument_names
 from mln_bridging.logic.grounding.relations import Index, Relation
 from mln_bridging.logic.inference.state import State
-from mln_bridging.logic.syntax import Atom, Count
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -73,17 +72,6 @@ def firings(network: "Network", state: State) -> dict[str, Firing]:
     return found
 
 
-def _hidden_atoms(soft: SoftFormula, hidden: frozenset[str]) -> list[Atom]:
-    atoms = (node for node in soft.core.walk() if isinstance(node, Atom))
-    return list(dict.fromkeys(atom for atom in atoms if atom.predicate in hidden))
-
-
-def _is_local(soft: SoftFormula, hidden: frozenset[str]) -> bool:
-    """Whether each grounding has one hidden atom."""
-    counts = any(isinstance(node, Count) for node in soft.core.walk())
-    return len(_hidden_atoms(soft, hidden)) == 1 and not counts
-
-
 def _weights_by_formula(network: "Network", weights: Floats) -> list[Floats]:
     return np.split(weights, np.cumsum([len(some.constants) for some in network.soft]))[:-1]
 
@@ -109,7 +97,7 @@ def atom_contributions(network: "Network", predicate: str, weights: Floats) -> A
     rows, columns, gains = [NO_INTS], [NO_INTS], [np.zeros(0)]
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
-        if not _is_local(soft, plan.hidden) or predicate not in soft.core.predicates:
+        if not soft.is_local or predicate not in soft.core.predicates:
             continue
         kept = ((at := variables.find(some.literals >> 1)) >= 0).nonzero()[0]
         signs = np.where(some.literals[kept] == literals[at[kept]], 1.0, -1.0)
@@ -153,7 +141,7 @@ def groundings(
     found: list[Grounding] = []
     own_weights = _weights_by_formula(network, weights)
     for soft, some, own in zip(plan.soft, network.soft, own_weights, strict=True):
-        if _is_local(soft, plan.hidden) and atom[0] in soft.core.predicates:
+        if soft.is_local and atom[0] in soft.core.predicates:
             continue
         rows = some.circuit.depending_on(touched)[some.literals >> 1].nonzero()[0]
         if len(rows):
@@ -177,7 +165,7 @@ def _atoms(network: "Network", soft: SoftFormula, rows: Ints) -> list[tuple[Grou
     table = network.bindings[soft.formula.label].take(rows)
     query = Query(database, soft.types, layout.plan.numeric, {})
     found: list[list[GroundAtom]] = [[] for _ in rows]
-    for atom in _hidden_atoms(soft, layout.plan.hidden):
+    for atom in soft.hidden_atoms:
         if atom.free <= soft.variables:
             terms = zip(atom.arguments, database.declarations[atom.predicate].types, strict=True)
             columns = [query.column(term, kind, table) for term, kind in terms]

@@ -172,6 +172,7 @@ def test_a_clamp_names_what_forbids_it():
     ("text", "message"),
     [
         ("hidden P(t)\nbig: 1 P(a) ^ P(b) ^ P(c)", "big has at least 1,000,000,000 groundings"),
+        ("u = {A, B}\nhidden P(t, u)\nbig: 1 P(a, c) ^ P(b, c) ^ P(a, A)", "limit is 1,000,000"),
         ("hidden P(t, t, t)", "P has at least 1,000,000,000 atoms"),
     ],
 )

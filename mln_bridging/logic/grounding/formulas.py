@@ -29,6 +29,10 @@ from mln_bridging.logic.syntax import (
     format_number,
 )
 
+# The more hidden atoms a soft grounding has, the more memory it takes in the solver.
+_MAX_ROWS_BY_ATOMS = {1: MAX_ROWS, 2: 5_000_000}
+_MAX_ROWS_OTHERWISE = 1_000_000
+
 
 @dataclass(frozen=True)
 class Groundings:
@@ -117,7 +121,7 @@ def bind_soft(soft: SoftFormula, grounder: Grounder) -> tuple[Bindings, Ints]:
     """The bindings of the groundings that are still open, and their literals."""
     if not soft.core.predicates:
         return Bindings(dict.fromkeys(soft.variables, NO_INTS), 0), NO_INTS
-    with within_limits(soft.formula):
+    with within_limits(soft.formula, grounder.query.limit):
         table = grounder.query.bind(Bindings.unit(), soft.variables, soft.guards, soft.hints)
         literals = grounder.literals(soft.core, table)
     if len(rows := (literals > FALSE).nonzero()[0]) == table.size:
@@ -127,7 +131,8 @@ def bind_soft(soft: SoftFormula, grounder: Grounder) -> tuple[Bindings, Ints]:
 
 def ground_soft(soft: SoftFormula, layout: Layout, database: Database) -> Groundings:
     formula, circuit = soft.formula, Circuit(layout.size)
-    grounder = Grounder(layout, database, soft.types, circuit)
+    limit = _MAX_ROWS_BY_ATOMS.get(len(soft.hidden_atoms), _MAX_ROWS_OTHERWISE)
+    grounder = Grounder(layout, database, soft.types, circuit, limit)
     table, literals = bind_soft(soft, grounder)
     scales = np.ones(table.size)
     if formula.weight and formula.weight.scale and table.size:

@@ -44,6 +44,13 @@ class SoftFormula:
     guards: tuple[Node, ...]
     hints: tuple[Node, ...]
     core: Node
+    hidden_atoms: tuple[Atom, ...]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether each grounding has one hidden atom."""
+        counts = any(isinstance(node, Count) for node in self.core.walk())
+        return len(self.hidden_atoms) == 1 and not counts
 
 
 @dataclass(frozen=True)
@@ -109,12 +116,15 @@ def _plan(program: Program, opened: frozenset[str], presolve: Presolve) -> Plan:
         else:
             others.append(clause)
 
-    soft = []
-    for formula, typing in typings:
-        guards, core = peel_guards(typing.body, hidden)
-        hints = _hints(core, hidden, agreed) + _hints(negate(core), hidden, agreed)
-        soft.append(SoftFormula(formula, typing.types, typing.body.free, (*guards,), hints, core))
-    return Plan(program, hidden, numeric, patterns, restrictions, tuple(others), tuple(soft))
+    soft = tuple(_soft(formula, typing, hidden, agreed) for formula, typing in typings)
+    return Plan(program, hidden, numeric, patterns, restrictions, tuple(others), soft)
+
+
+def _soft(formula: Formula, typing: Typing, hidden: Set[str], agreed: str | None) -> SoftFormula:
+    guards, core = peel_guards(typing.body, hidden)
+    hints = _hints(core, hidden, agreed) + _hints(negate(core), hidden, agreed)
+    atoms = dict.fromkeys(n for n in core.walk() if isinstance(n, Atom) and n.predicate in hidden)
+    return SoftFormula(formula, typing.types, typing.body.free, (*guards,), hints, core, (*atoms,))
 
 
 def _clauses(formula: Formula, typing: Typing, hidden: Set[str]) -> Iterator[Clause]:
