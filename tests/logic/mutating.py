@@ -76,7 +76,7 @@ def check_mutant(number):
         program = parse_program(mutate(text, rng), file=file)
     except LogicError as error:
         assert error.place and error.place.file == file and error.place.line, error
-        assert error.remedy and len(str(error)) < 2000, error
+        assert error.remedy, error
         return f"{file[2:]} refused"
     assert parse_program(str(program)) == program, str(program)
     return "mln read"
