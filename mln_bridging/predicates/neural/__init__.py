@@ -1,0 +1,1 @@
+"""Evidence from a frozen masked language model."""

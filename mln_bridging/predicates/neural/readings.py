@@ -71,7 +71,13 @@ def attention_table(scene: Scene) -> NDArray[np.uint8]:
 
 
 def cloze_table(scene: Scene) -> Floats:
-    return readings(scene).cloze
+    """The log-probabilities, and the same less those of the anaphor's average candidate."""
+    cloze, anaphor = readings(scene).cloze, scene.pairs.anaphor
+    totals = np.zeros((len(scene.anaphors), cloze.shape[1]), dtype=np.float32)
+    np.add.at(totals, anaphor, cloze)
+    return np.hstack(
+        [cloze, cloze - totals[anaphor] / np.bincount(anaphor)[anaphor, None]], dtype=np.float32
+    )
 
 
 def likeness_table(scene: Scene) -> Floats:

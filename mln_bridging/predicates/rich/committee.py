@@ -91,8 +91,8 @@ def train_members(
     """Member n never sees the lessons whose number is n modulo `count`."""
     if material is None or len(np.unique(parts := material.lesson_of_item % count)) < 2:
         return [Network.blank()]
-    design, random = Design(material.tables, UNIT, spreads), np.random.default_rng(seed)
-    members = []
+    design = Design(material.tables, UNIT / recipe.gain, spreads)
+    members, random = [], np.random.default_rng(seed)
     for part in range(count):
         plan = recipe.batches(np.flatnonzero(parts != part), random)
         batches = (material.batch(items, random) for items in plan)

@@ -34,6 +34,10 @@ class Recipe(NamedTuple):
     decay: float
     dropout: float
     input_dropout: float
+    gain: float = 1.0
+    """What the cues that are not standardised are multiplied by."""
+    blindness: float = 0.0
+    """The share of batches that hide the standardised sources, so that the others learn too."""
 
     def batches(self, items: Indices, random: np.random.Generator) -> list[Indices]:
         """Shuffled passes over the items, and more of them where there are very few."""
@@ -127,7 +131,7 @@ class Network:
 class Design:
     """Training tables, centred and scaled on the way into a batch.
 
-    A source in `spreads` is standardised to that spread. The others are used as they are.
+    A source in `spreads` is standardised to that spread. The others are divided by `unit`.
     """
 
     def __init__(self, tables: Tables, unit: float, spreads: Mapping[str, float]) -> None:
@@ -139,6 +143,9 @@ class Design:
                 self.scales[name] = spreads[name] / (spread + 0.1 * spread.mean() + 1e-3)
             else:
                 self.scales[name] = np.full_like(spread, 1 / unit)
+        self._is_plain = np.concatenate(
+            [np.full(len(scale), name not in spreads) for name, scale in self.scales.items()]
+        )
         self._centre = np.concatenate(list(self.centres.values()))
         self._scale = np.concatenate(list(self.scales.values()))
 
@@ -155,7 +162,10 @@ class Design:
             for rows, slopes in batches:
                 batch = np.hstack([table[rows] for table in self.tables.values()], dtype=np.float32)
                 batch -= self._centre
-                batch *= self._scale * _mask(len(self._scale), recipe.input_dropout, random)
+                kept = _mask(len(self._scale), recipe.input_dropout, random)
+                if random.random() < recipe.blindness:
+                    kept *= self._is_plain
+                batch *= self._scale * kept
                 yield batch, slopes
 
         first, bias, output = _adam(inputs(), len(self._scale), steps, recipe, random)

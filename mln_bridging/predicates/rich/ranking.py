@@ -16,11 +16,11 @@ from mln_bridging.predicates.registry import TREES, WORDS, Lesson, register
 from mln_bridging.predicates.rich.committee import Committee, Material, Source, stacked
 from mln_bridging.predicates.rich.cues import OF_ANAPHOR, OF_PAIR, columns
 from mln_bridging.predicates.rich.network import Floats, Network, Recipe, Slopes, Tables
-from mln_bridging.predicates.scene import Facts, Scene, of_pairs
+from mln_bridging.predicates.scene import Facts, Scene, of_anaphors, of_pairs
 
 _ANAPHOR = "anaphor"
 """The table that says what the anaphor is like. It changes how the others count."""
-_ALWAYS_SHOWN = 8
+_ALWAYS_SHOWN = 6
 _SELDOMEST = 0.12
 
 
@@ -28,12 +28,14 @@ class Ranker(Committee):
     name = "ranker"
     sources: ClassVar = {
         **{f"learned{name}": Source(partial(columns, names=of)) for name, of in OF_PAIR.items()},
-        "learnedAttention": Source(readings.attention_table, 0.1),
+        "learnedAttention": Source(readings.attention_table, 0.08),
         "learnedCloze": Source(readings.cloze_table, 0.5),
         "learnedLikeness": Source(readings.likeness_table, 0.3),
     }
     plain = Recipe(96, batch=32, epochs=7, rate=0.005, decay=0.5, dropout=0.3, input_dropout=0.1)
-    neural = Recipe(64, batch=32, epochs=6, rate=0.005, decay=0.5, dropout=0.3, input_dropout=0.1)
+    neural = plain._replace(
+        hidden=40, epochs=10, decay=0.3, input_dropout=0.25, gain=2, blindness=0.25
+    )
 
     def prepare(self, scene: Scene) -> Tables:
         return {**self.read(scene), _ANAPHOR: columns(scene, OF_ANAPHOR)[scene.pairs.anaphor]}
@@ -55,13 +57,18 @@ class Ranker(Committee):
 
     def facts(self, network: Network, inputs: Tables, pairs: Pairs) -> dict[str, Facts]:
         parts = {name: np.zeros(len(pairs)) for name in self.variant}
-        for block in (block for block in pairs.blocks if block.stop > block.start):
+        strengths = np.zeros(len(pairs.anaphors))
+        for anaphor, block in enumerate(pairs.blocks):
+            if block.start == block.stop or not parts:
+                continue
             sums = network.sums({name: table[block] for name, table in inputs.items()})
             means = {name: added.mean(axis=0) for name, added in sums.items()}
             changes = {name: sums[name] - means[name] for name in self.variant}
             for name, part in network.split(sum(means.values(), network.bias), changes).items():
                 parts[name][block] = part
-        return {name: of_pairs(pairs, part) for name, part in parts.items()}
+            strengths[anaphor] = np.logaddexp.reduce(sum(part[block] for part in parts.values()))
+        found = {name: of_pairs(pairs, part) for name, part in parts.items()}
+        return found | {"candidateStrength": of_anaphors(pairs, strengths)}
 
 
 class _Choices:
@@ -114,3 +121,10 @@ for _name, _reads in _READS.items():
         _RANKER,
         needs=(WORDS,) if Ranker.sources[_name].spread else (WORDS, TREES),
     )
+register(
+    "candidateStrength(anaphor, real)",
+    """A soft maximum, over the mention's candidates, of the sum of their learned... scores: how far
+    the best antecedent stands out.""",
+    "[w * s]: candidateStrength(m, s) => isAnaphor(m)",
+    _RANKER,
+)
