@@ -1,35 +1,51 @@
-"""CPU time and memory of `parse_text`, each in a new process, on the sample corpus's sentences.
+"""Time and memory of `mln-bridging resolve` on plain text, each run in a new process.
 
-python experiments/text_speed.py
+    python experiments/text_speed.py GUM_FOLDER [--model rich]
+
+The texts are the opening words of GUM's dev documents, joined. No result is taken from the cache,
+but WordNet and the default counts are already in it.
 """
 
+import argparse
+import os
+import re
 import subprocess
 import sys
-from itertools import cycle, islice
+import tempfile
+import time
 from pathlib import Path
 
-SAMPLE = Path(__file__).parent.parent / "mln_bridging/corpus/sample"
-PROGRAM = """
-import resource, sys, time
-from mln_bridging.text import parse_text
-parse_text(sys.stdin.read())
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(f"{time.process_time():5.1f} s {peak / 1024:5.0f} MB")
-"""
+from text_gum import read_split
+
+
+def measure(text: str, model: str, scratch: Path) -> str:
+    file = scratch / "text.txt"
+    file.write_text(text, encoding="utf-8")
+    command = ["resolve", file, "--model", model, "--out", scratch, "--set", "cache=false"]
+    started = time.perf_counter()
+    child = subprocess.Popen(
+        [sys.executable, "-m", "mln_bridging", *command], stdout=subprocess.DEVNULL
+    )
+    _, status, used = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(1)
+    wall, cpu = time.perf_counter() - started, used.ru_utime + used.ru_stime
+    links = len((scratch / "predictions.tsv").read_text(encoding="utf-8").splitlines()) - 1
+    return f"{cpu:6.1f} s of CPU {wall:6.1f} s {used.ru_maxrss / 1024:6.0f} MB {links:5} links"
 
 
 def main() -> None:
-    words = [
-        word
-        for file in sorted(SAMPLE.glob("*.conllu"))
-        for line in file.read_text(encoding="utf-8").splitlines()
-        if line.startswith("# text = ")
-        for word in line.removeprefix("# text = ").split()
-    ]
-    for size in (10, 1_000, 10_000):
-        print(f"{size:>6,} words ", end="", flush=True)
-        text = " ".join(islice(cycle(words), size))
-        subprocess.run([sys.executable, "-c", PROGRAM], input=text, text=True, check=True)
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("gum", type=Path)
+    options.add_argument("--model", default="rich")
+    options.add_argument("--words", type=int, nargs="+", default=[10, 1_000, 10_000])
+    chosen = options.parse_args()
+    text = "\n\n".join(sample.text for sample in read_split(chosen.gum, "dev"))
+    words = re.findall(r"\S+\s*", text)
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in chosen.words:
+            figures = measure("".join(words[:size]), chosen.model, Path(scratch))
+            print(f"{size:>6,} words {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,12 +12,13 @@ _LINK = re.compile(
 )
 _TASK_BOX = re.compile(r"(?<![^\r\n\ufeff])[ \t]*+[-*+] (\[[ xX]\])(?= )")
 _NOTE_MARK = re.compile(r"(?<=[^\s\\\[])\[(?:\^?\d{1,3}|citation needed)\](?!\()")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _EMPHASIS = re.compile(r"[*_`]+")
 _LONGEST_EMPHASIS = 4
 
 
 def find_markup(text: str) -> set[int]:
-    """The positions of code blocks, emphasis, links' addresses, task boxes and footnote marks.
+    """The positions of code blocks, emphasis, links' addresses, footnote marks and the like.
 
     >>> text = "A **red** [roof](roof.html).[1]"
     >>> "".join(text[n] for n in range(len(text)) if n not in find_markup(text))
@@ -28,6 +29,7 @@ def find_markup(text: str) -> set[int]:
         _links(text),
         _emphasis(text),
         (box.span(1) for box in _TASK_BOX.finditer(text)),
+        (code.span() for code in _TERMINAL_COLOUR.finditer(text)),
         (mark.span() for mark in _NOTE_MARK.finditer(text)),
     )
     return {position for span in spans for position in range(*span)}

@@ -63,6 +63,7 @@ def test_lines_that_stand_alone_and_words_that_run_on(text, expected):
         ("The **_chain_**, *a bell* and `tyres`.", ["The chain, a bell and tyres."]),
         ("See [a bike](http://a.org/B_(c)) ![A photo](b.png) now.", ["See a bike now."]),
         ("It sank.[1][^2] It rose.[citation needed]", ["It sank. It rose."]),
+        ("It \x1b[1;31mfell.\x1b[0m", ["It fell."]),
         ("- [ ] Oil it\n- [x] Ride it", ["Oil it", "Ride it"]),
         ("Run:\r\n```sh\r\nfix it\r\n```\r\nDone.", ["Run:", "Done."]),
         ("```\nIt fell.\n```\n", ["It fell."]),
@@ -97,6 +98,15 @@ def test_each_character_is_traced_and_no_letter_is_lost(text):
     assert traced == sorted(set(traced))
     assert all(text[source] == character for source, character in traced)
     assert [c for _, c in traced if c.isalpha()] == [c for c in text if c.isalpha()]
+
+
+@given(st.lists(st.sampled_from([*"aB|*`[]()!-: \n", "```\n", "con-\n", "ductor", "a) "])))
+def test_any_markup_leaves_passages_that_can_be_traced(pieces):
+    text = "".join(pieces)
+    for passage in split_passages(text, find_markup(text)):
+        assert passage.text == passage.text.strip() != ""
+        for source, character in zip(passage.sources, passage.text, strict=True):
+            assert character in (" ", text[source])
 
 
 @pytest.mark.parametrize(
