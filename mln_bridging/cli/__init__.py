@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import gc
 import logging
 import sys
 
@@ -36,6 +37,8 @@ app.add_typer(counts_app, name="counts")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Documents and imports make millions of lasting objects, which the default would rescan often.
+    gc.set_threshold(200_000, 50, 100)
     log = logging.getLogger("mln_bridging")
     log.handlers = [MessageHandler()]
     log.setLevel(logging.INFO)
