@@ -26,8 +26,19 @@ class Writer(NamedTuple):
 
     def describe(self, lost: Counter[str]) -> tuple[str, ...]:
         return tuple(
-            f"{self.title} cannot hold {what.format(f'{n:,}')}" for what, n in lost.items() if n
+            f"{self.title} cannot hold {_counted(what, n)}" for what, n in lost.items() if n
         )
+
+
+def _counted(what: str, number: int) -> str:
+    """Fill in the count of a loss.
+
+    >>> _counted("types ({} entities)", 1), _counted("relations ({} links)", 1200)
+    ('types (1 entity)', 'relations (1,200 links)')
+    """
+    if number == 1:
+        what = re.sub(r"s\)$", ")", re.sub(r"ies\)$", "y)", what))
+    return what.format(f"{number:,}")
 
 
 WRITERS = {
