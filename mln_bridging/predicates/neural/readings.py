@@ -13,6 +13,8 @@ Floats = NDArray[np.float32]
 
 UNLIKELY = -20.0
 _WEIGHTS = ((np.arange(256) / 255) ** 4).astype(np.float32)
+_TELLING_STATES = [1, 3, 6, 9, 14]
+"""Of an impression's vectors: two of the head, and one each of the first word, "of" and the mask."""
 _IDLE = 0.02
 """An attention head that gives all the candidates less than this is hardly choosing among them."""
 
@@ -85,7 +87,7 @@ def likeness_table(scene: Scene) -> Floats:
 
 
 def meaning_table(scene: Scene) -> NDArray[np.float16]:
-    return readings(scene).vectors[:, 2::4].reshape(len(scene.anaphors), -1)
+    return readings(scene).vectors[:, _TELLING_STATES].reshape(len(scene.anaphors), -1)
 
 
 def engagement_table(scene: Scene) -> Floats:

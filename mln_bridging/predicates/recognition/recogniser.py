@@ -23,8 +23,8 @@ class Recogniser(Committee):
         "anaphoricMeaning": Source(readings.meaning_table, 0.05),
         "anaphoricAttention": Source(readings.engagement_table, 0.1),
     }
-    plain = Recipe(32, batch=128, epochs=4, rate=0.005, decay=0.5, dropout=0.3, input_dropout=0.1)
-    neural = Recipe(32, batch=128, epochs=3, rate=0.003, decay=1, dropout=0.3, input_dropout=0.2)
+    plain = Recipe(32, 128, epochs=6, rate=0.005, decay=0.2, dropout=0.3, input_dropout=0.1, gain=2)
+    neural = plain._replace(epochs=7, rate=0.003, decay=0.3, input_dropout=0.4, gain=2.5)
 
     def prepare(self, scene: Scene) -> Tables:
         # The cache's key covers the code of the module that defines this method.

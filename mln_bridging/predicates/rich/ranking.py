@@ -32,10 +32,8 @@ class Ranker(Committee):
         "learnedCloze": Source(readings.cloze_table, 0.5),
         "learnedLikeness": Source(readings.likeness_table, 0.3),
     }
-    plain = Recipe(96, batch=32, epochs=7, rate=0.005, decay=0.5, dropout=0.3, input_dropout=0.1)
-    neural = plain._replace(
-        hidden=40, epochs=10, decay=0.3, input_dropout=0.25, gain=2, blindness=0.25
-    )
+    plain = Recipe(96, batch=32, epochs=12, rate=0.005, decay=0.5, dropout=0.5, input_dropout=0.2)
+    neural = Recipe(48, 32, 10, 0.005, 0.3, dropout=0.3, input_dropout=0.25, gain=2, blindness=0.25)
 
     def prepare(self, scene: Scene) -> Tables:
         return {**self.read(scene), _ANAPHOR: columns(scene, OF_ANAPHOR)[scene.pairs.anaphor]}
