@@ -13,6 +13,7 @@ from mln_bridging.report.firings import firings_table
 from mln_bridging.report.sweeps import sweep_table
 from mln_bridging.report.views import result_tables
 
+ALWAYS_PRUNED = ["f7", "f9", "f12", "f15", "f17", "f18"]
 DISTANCE = "near [+w * d]: hasPairDistanceInverse(e, m, d) => isBridging(m, e)\n"
 CLASSES = "classes [w]: isLocalCandidate(m, e) ^ classPair(m, e, +c) => isBridging(m, e)\n"
 
@@ -35,8 +36,8 @@ def variants(folder):
 
 def main(corpus):
     results = mln_bridging.compare(corpus)
-    show(results, "accuracy", "significance", "distance", "siblings", "errors", "weights")
-    print(results.summary["models"]["mln2"]["learning_curve"])
+    show(results, "accuracy", "significance", "distance", "siblings", "errors")
+    print(*map(results.summary["models"]["mln2"].get, ("weights", "learning_curve")), sep="\n")
     print(firings_table(mln_bridging.check("mln2", corpus).firings).markdown())
     show(mln_bridging.compare(corpus, "mln2", overrides="learner.prune=false"), "accuracy")
     with tempfile.TemporaryDirectory() as folder:
@@ -44,6 +45,9 @@ def main(corpus):
         show(mln_bridging.compare(corpus, edited[:2]), "accuracy")
         show(mln_bridging.compare(corpus, edited[2], overrides="learner=likelihood"), "accuracy")
     show(mln_bridging.ablate(corpus, "mln2", "f7..f20"), "ablation")
+    show(mln_bridging.ablate(corpus, "mln2", by_group=True), "ablation")
+    steadier = ["learner=likelihood", "learner.prune=true"]
+    show(mln_bridging.ablate(corpus, "mln2", ALWAYS_PRUNED, overrides=steadier), "ablation")
     print(sweep_table(mln_bridging.sweep(corpus, "mln2", overrides="seed=0,1,2")).markdown())
 
 
