@@ -1,4 +1,4 @@
 # The evidence of neural, with each anaphor resolved on its own.
 kind: markov
 formulas: neural
-without: [siblings]
+without: [givenSiblings, recognitionSiblings]

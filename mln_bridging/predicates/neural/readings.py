@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 UNLIKELY = -20.0
 _WEIGHTS = ((np.arange(256) / 255) ** 4).astype(np.float32)
 _TELLING_STATES = [1, 3, 6, 9, 14]
-"""Of an impression's vectors: two of the head, and one each of the first word, "of" and the mask."""
+"""Of an impression's states: two of the head, and one each of the first word, "of" and the mask."""
 _IDLE = 0.02
 """An attention head that gives all the candidates less than this is hardly choosing among them."""
 
