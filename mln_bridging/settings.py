@@ -68,7 +68,7 @@ class ModelSettings(Section):
 class RecognitionSettings(Section):
     enabled: bool = False
     bias: float = 0.0
-    """Added to the score of every link: more finds more anaphors, less finds surer ones."""
+    """Added to the log-odds of every anaphor: more finds more anaphors, less finds surer ones."""
     recall: Annotated[float, Field(gt=0, le=1)] = 0.95
     """The share of the training anaphors that the pruner is to keep."""
 

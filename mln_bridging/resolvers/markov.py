@@ -6,21 +6,30 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mln_bridging import logic
 from mln_bridging.corpus import AnnotatedDocument, Document
 from mln_bridging.errors import LogicError, SettingError
-from mln_bridging.logic import Example, GroundAtom, Learner, Program, Solution, WeightKey, Weights
+from mln_bridging.logic import Example, GroundAtom, Learner, Program, Solution, WeightKey
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.evidence import Scorers
 from mln_bridging.predicates.recognition.pruner import PRUNER, fit_pruner, prune
 from mln_bridging.predicates.registry import Antecedents, Predicate, State
+from mln_bridging.predicates.scene import of_anaphors
 from mln_bridging.resolvers.accounts import Account, Alternative, differences
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
 from mln_bridging.resolvers.networks import Grounded, link_atom
-from mln_bridging.resolvers.programs import ANAPHOR, BIAS, LINK, model_program, unknown_constants
-from mln_bridging.resolvers.reasons import chosen_links, resolution_of
+from mln_bridging.resolvers.programs import (
+    ANAPHOR,
+    BIAS,
+    BONUS,
+    LINK,
+    model_program,
+    unknown_constants,
+)
+from mln_bridging.resolvers.reasons import chosen_links, resolution_of, scoreboard_of
 from mln_bridging.resolvers.resolution import Resolution
 from mln_bridging.settings import LearnerSettings, Settings
 
@@ -105,12 +114,12 @@ class MarkovResolver(Resolver[Grounded]):
         return super().restored(named, origin)
 
     def decide(self, prepared: Grounded) -> Resolution:
-        grounded = self._with_fitted(prepared)
-        return resolution_of(grounded, self._solve(grounded), self._deciding_weights)
+        grounded = self._ready(prepared)
+        return resolution_of(grounded, self._solve(grounded), self._weights)
 
     def probabilities(self, prepared: Grounded, resolution: Resolution) -> dict[int, float]:
         network = self._with_fitted(prepared).network
-        marginals = network.marginals(self._deciding_weights, self.settings.seed, query=[LINK])
+        marginals = network.marginals(self._weights, self.settings.seed, query=[LINK])
         return {
             anaphor: marginals[link_atom(anaphor, entity)]
             for anaphor, entity in resolution.antecedents.items()
@@ -118,7 +127,7 @@ class MarkovResolver(Resolver[Grounded]):
         }
 
     def account(self, prepared: Grounded, anaphor: int, entities: Iterable[int]) -> Account:
-        grounded, weights = self._with_fitted(prepared), self._deciding_weights
+        grounded, weights = self._ready(prepared), self._weights
         free = self._solve(grounded)
         totals, links = grounded.network.contributions(free, weights), chosen_links(free)
 
@@ -138,18 +147,26 @@ class MarkovResolver(Resolver[Grounded]):
         pool = set(grounded.case.pairs.pool.tolist())
         return Account(free.objective, totals, {e: forced(e) for e in entities if e in pool})
 
-    @property
-    def _deciding_weights(self) -> Mapping[WeightKey, float]:
+    def _ready(self, prepared: Grounded) -> Grounded:
+        """The network on which the model decides."""
+        grounded = self._with_fitted(prepared)
         if not self.recognizes:
-            return self._weights
-        return Weights({**self._weights, (BIAS, ()): self.settings.recognition.bias})
+            return grounded
+        # The best state sets one link against none. Whether a mention is an anaphor should not
+        # hang on which link is right, so it is given the odds of all its links together.
+        pairs, board = grounded.case.pairs, scoreboard_of(grounded, self._weights)
+        scores = board.contributions.sum(axis=1)
+        allowed = np.array([not rule for rule in board.forbidden_by], dtype=bool)
+        blocks = (scores[block][allowed[block]] for block in pairs.blocks)
+        pooled = np.array([np.logaddexp.reduce(s - s.max()) if len(s) else 0.0 for s in blocks])
+        return grounded.having({BONUS: of_anaphors(pairs, pooled + self.settings.recognition.bias)})
 
     def _with_fitted(self, prepared: Grounded) -> Grounded:
         return prepared.having(self._scorers.facts(self.parameters.states, prepared.case))
 
     def _solve(self, grounded: Grounded, clamp: dict[GroundAtom, bool] | None = None) -> Solution:
         network, preference = grounded.network, grounded.preference
-        return network.solve(self._deciding_weights, clamp=clamp, preference=preference)
+        return network.solve(self._weights, clamp=clamp, preference=preference)
 
 
 def _learner(settings: LearnerSettings) -> Learner:

@@ -11,7 +11,7 @@ from mln_bridging.predicates.registry import Predicate
 from mln_bridging.settings import Settings
 
 LINK, SIBLING, ANAPHOR = "isBridging", "hasSameAntecedent", "isAnaphor"
-BIAS = "recognitionBias"
+BIAS, BONUS = "recognitionBias", "anaphorBonus"
 
 
 def model_program(settings: Settings) -> Program:
@@ -21,8 +21,9 @@ def model_program(settings: Settings) -> Program:
     unused = {f.label for f in program.formulas if (f.group or "").startswith(other_task)}
     program = program.without(unused | set(labels_of(program, settings.model.without)))
     if settings.recognition.enabled and ANAPHOR in program.predicates:
-        # Training leaves this weight at 0. The setting replaces it when the model decides.
-        bias = parse_program(f"{BIAS} [0]: {ANAPHOR}(m)", builtins=_builtins(settings))
+        # The bonus is 0 in training. The resolver sets it when it decides.
+        text = f"{BIAS} [1 * b]: {BONUS}(m, b) => {ANAPHOR}(m)"
+        bias = parse_program(text, builtins=_builtins(settings))
         kept = (formula for formula in program.formulas if formula.label != BIAS)
         program = replace(program, formulas=(*kept, *bias.formulas))
     return program

@@ -23,7 +23,7 @@ def chosen_links(solution: Solution) -> dict[int, set[int]]:
 
 
 def resolution_of(grounded: Grounded, solution: Solution, weights: Weights) -> Resolution:
-    board, links = _scoreboard(grounded, weights), chosen_links(solution)
+    board, links = scoreboard_of(grounded, weights), chosen_links(solution)
     antecedents: dict[int, int | None] = dict.fromkeys(grounded.case.pairs.anaphors.tolist())
     for anaphor, entities in links.items():
         best = board.options(anaphor, 0, also=entities) if len(entities) > 1 else []
@@ -42,7 +42,7 @@ def _columns(table: Table) -> list[Indices]:
     return [indices_of(column) for column in table if isinstance(column, Symbols)]
 
 
-def _scoreboard(grounded: Grounded, weights: Weights) -> Scoreboard:
+def scoreboard_of(grounded: Grounded, weights: Weights) -> Scoreboard:
     network, pairs = grounded.network, grounded.case.pairs
     links = network.atom_contributions(LINK, weights)
     anaphors, entities = _columns(links.atoms)

@@ -23,6 +23,14 @@ register(
 )
 
 
+@predicate("anaphorBonus(anaphor, real)", "[1 * b]: anaphorBonus(m, b) => isAnaphor(m)")
+def anaphor_bonus(scene: Scene) -> Facts:
+    """0 in training. When a model decides, it is recognition.bias plus the log-odds that the
+    mention's other links add to its best one. Every recognising model gets the example's formula.
+    """
+    return of_anaphors(scene.pairs, numbers(0 for _ in scene.anaphors))
+
+
 @predicate(
     "newnessCue(anaphor, heuristic)",
     "[-w]: newnessCue(m, RelativeClause) => isAnaphor(m)",
