@@ -34,7 +34,7 @@ class CandidateSettings(Section):
 class KnowledgeSettings(Section):
     wordnet: str | None = None
     counts: str | None = None
-    encoder: str = "FacebookAI/roberta-large"
+    encoder: str = "FacebookAI/roberta-base"
 
 
 class LearnerSettings(Section):

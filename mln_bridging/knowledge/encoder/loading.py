@@ -15,7 +15,7 @@ _ATTENTION = "mln_bridging"
 _USUAL_ROWS = 640
 REMEDY = (
     "Set knowledge.encoder to the hub name or the folder of a masked language model, such as "
-    "FacebookAI/roberta-large. Without a network, copy the model here and name its folder."
+    "FacebookAI/roberta-base. Without a network, copy the model here and name its folder."
 )
 
 

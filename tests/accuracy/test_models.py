@@ -1,0 +1,65 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+import mln_bridging
+from mln_bridging.api.models import shipped_models, trained, untrained
+from mln_bridging.corpus import Link, write_corpus
+
+SHIPPED = {"rich": "rich", "neural": "neural", "neural-gumbridge": "neural"}
+
+
+@pytest.fixture(params=SHIPPED)
+def shipped(request, downloaded):
+    if request.param != "rich":
+        downloaded(trained(request.param, ()).settings.knowledge.encoder)
+    return request.param
+
+
+@pytest.mark.parametrize("recognize", ["false", "true"])
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_weights_are_those_of_today_s_formulas(name, recognize):
+    assert set(shipped_models()) == set(SHIPPED)
+    task = (f"recognition.enabled={recognize}",)
+    saved, source = trained(name, task), untrained(SHIPPED[name], task)
+    assert saved.settings == source.settings
+    assert saved.program.predicates == source.program.predicates
+    assert {f.label for f in saved.program.formulas} >= {f.label for f in source.program.formulas}
+
+
+def test_a_shipped_model_resolves_texts_that_it_never_saw(shipped):
+    accuracy = mln_bridging.compare("sample", [f"shipped:{shipped}", "recency"]).accuracy
+    assert accuracy[shipped] > accuracy["recency"] + 0.25
+
+
+@pytest.mark.parametrize("recognize", [False, True])
+def test_neither_the_batch_nor_the_answers_change_a_link(shipped, recognize, sample, tmp_path):
+    def resolved(documents, *overrides):
+        file = tmp_path / "input.conllu"
+        file.write_text(write_corpus(documents, "corefud").text, encoding="utf-8")
+        found = mln_bridging.resolve(file, shipped, recognize=recognize, overrides=overrides)
+        return [each for each in found.predictions if each.document == last.document.name]
+
+    *others, last = (replace(annotated, source=None) for annotated in sample[:3])
+    draw = random.Random(0).randrange
+    wrong = [Link(m, draw(last.document.mentions[m].entity)) for m in last.document.anaphors]
+    alone = resolved([replace(last, links=tuple(wrong))], "cache=false")
+    assert alone
+    assert alone == resolved([*others, last])
+
+
+def test_the_learned_models_beat_the_paper_s_with_any_encoder(small_encoder):
+    settings = ["folds=3", "parallel.jobs=1", f"knowledge.encoder={small_encoder}"]
+    accuracy = mln_bridging.compare(
+        "sample", ["mln2", "rich", "neural"], overrides=settings
+    ).accuracy
+    assert accuracy["neural"] > accuracy["rich"] > accuracy["mln2"]
+
+
+@pytest.mark.parametrize("name", ["rich", "neural"])
+def test_a_pairwise_twin_lacks_only_the_formulas_between_anaphors(name):
+    joint, twin = (untrained(model, ()).program.formulas for model in (name, f"{name}-pairwise"))
+    between = [f.label for f in joint if "hasSameAntecedent" in f.predicates and not f.is_hard]
+    assert between
+    assert [f.label for f in twin] == [f.label for f in joint if f.label not in between]
