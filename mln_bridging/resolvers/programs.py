@@ -1,13 +1,15 @@
 """A bridging model's formulas: loaded against the built-in predicates, and cut to the job."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from mln_bridging.errors import LogicError, Place, SettingError, suggest
 from mln_bridging.files import formula_file
 from mln_bridging.logic import Declaration, Program, load_program, parse_program
+from mln_bridging.logic.syntax import Atom, Constant, Node, Variable, quote
 from mln_bridging.predicates.catalogue import catalogue
-from mln_bridging.predicates.registry import Predicate
+from mln_bridging.predicates.registry import REGISTERED, Predicate
 from mln_bridging.settings import Settings
 
 LINK, SIBLING, ANAPHOR = "isBridging", "hasSameAntecedent", "isAnaphor"
@@ -52,14 +54,39 @@ def labels_of(program: Program, names: Iterable[str]) -> list[str]:
 
 
 def unknown_constants(program: Program, known: Mapping[str, Predicate]) -> list[LogicError]:
-    """Constants that the built-in predicates never produce, such as a misspelt class."""
+    """Constants that the built-in predicates never produce, or that were read as variables."""
     closed = {p.declaration.types[-1]: p.constants for p in known.values() if p.constants}
-    return [
+    misspelt = [
         LogicError(f"no {kind} is called {name}", suggest(name, closed[kind]), formula.place)
         for formula in program.formulas
         for kind, name in sorted(formula.constants)
         if kind in closed and name not in closed[kind]
     ]
+    return misspelt + [
+        LogicError(cause, f"Did you mean {quote(meant)}?", formula.place)
+        for formula in program.formulas
+        for cause, meant in _wrong_case(formula.body, closed)
+    ]
+
+
+def _wrong_case(body: Node, closed: Mapping[str, Iterable[str]]) -> Iterator[tuple[str, str]]:
+    """Each argument whose case changes its meaning, with the constant probably meant."""
+    uses = Counter(term.name for node in body.walk() for term in node.terms)
+    for atom in body.walk():
+        if not isinstance(atom, Atom) or atom.predicate not in REGISTERED:
+            continue
+        kinds = REGISTERED[atom.predicate].declaration.types
+        for term, kind in zip(atom.arguments, kinds, strict=True):
+            name, lower = term.name, term.name.lower()
+            if isinstance(term, Constant) and kind == "word" and name != lower:
+                yield f"lemmas are in lower case, so none is {name}", lower
+            if isinstance(term, Variable) and not term.mark and uses[name] == 1:
+                meant = [c for c in closed.get(kind, ()) if c.lower() == lower]
+                # Short names, such as x and w2, are surely meant as variables.
+                if kind == "word" and len(name) > 2 and name not in ("word", "lemma"):
+                    meant = [lower]
+                if meant:
+                    yield f"{name} is a variable, so it matches any {kind}", meant[0]
 
 
 def _builtins(settings: Settings) -> list[Declaration]:

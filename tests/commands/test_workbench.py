@@ -33,6 +33,28 @@ def test_check_warns_of_a_misspelt_constant(cli, edited):
     assert "Did you mean RolePerson?" in cli("check", "mine.mln").err
 
 
+@pytest.mark.parametrize(
+    ("atom", "meant"),
+    [
+        ("nearestRole(m, e, subject)", ["Subject"]),
+        ("nearestHead(m, e, roof)", ['"roof"']),
+        ("nearestHead(m, e, Roof)", ['"roof"']),
+        ("nearestHead(m, e, x)", []),
+        ("nearestHead(m, e, +head)", []),
+        ("anaphorHead(m, head) ^ entityHead(e, head)", []),
+    ],
+)
+def test_check_warns_of_a_constant_in_the_wrong_case(cli, edited, atom, meant):
+    done = cli("check", edited(f"mine [w]: {atom} => isBridging(m, e)"))
+    assert done.status == 0
+    assert re.findall(r"Did you mean (.*)\?", done.err) == meant
+
+
+@pytest.mark.parametrize("model", ["mln1", "mln2", "rich", "neural"])
+def test_the_shipped_formulas_draw_no_warning(cli, model):
+    assert cli("check", model).err == ""
+
+
 def test_a_formula_file_cannot_name_code(cli, edited):
     done = cli("check", edited("#set predicates.mine=code.py:mine"))
     assert done.status == 2
