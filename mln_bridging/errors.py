@@ -51,6 +51,10 @@ class LogicError(BridgingError):
     """A formula or evidence file is malformed, ill-typed, too large or contradictory."""
 
 
+class UnknownPredicateError(LogicError):
+    """A formula or an atom names a predicate that nothing declares."""
+
+
 class SettingError(BridgingError):
     """A setting, a model or something that either needs is unknown, invalid or missing."""
 

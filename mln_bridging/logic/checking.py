@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NoReturn
 
-from mln_bridging.errors import LogicError, Place, suggest
+from mln_bridging.errors import LogicError, Place, UnknownPredicateError, suggest
 from mln_bridging.logic.normal import generated, negate, normalize, rename_apart
 from mln_bridging.logic.program import Declaration, Formula
 from mln_bridging.logic.syntax import (
@@ -37,7 +37,7 @@ def find_declaration(
             cause = f"Alchemy's internal predicate {name} is not supported"
             raise LogicError(cause, "Compare numbers with <, <=, > and >=.", place)
         remedy = suggest(name, declarations) if declarations else "Declare it in the program."
-        raise LogicError(f"unknown predicate {name}", remedy, place)
+        raise UnknownPredicateError(f"unknown predicate {name}", remedy, place)
     if arity != (wanted := len(declaration.types)):
         cause = f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {arity}"
         raise LogicError(cause, f"It is declared as {declaration}.", place)

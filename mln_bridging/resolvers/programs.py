@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from mln_bridging.errors import LogicError, Place, SettingError, suggest
+from mln_bridging.errors import LogicError, Place, SettingError, UnknownPredicateError, suggest
 from mln_bridging.files import formula_file
 from mln_bridging.logic import Declaration, Program, load_program, parse_program
 from mln_bridging.logic.syntax import Atom, Constant, Node, Variable, quote
@@ -36,7 +36,12 @@ def whole_program(settings: Settings) -> Program:
         remedy = "Give a .mln file as the model."
         raise SettingError("a Markov logic model needs formulas", remedy)
     path = formula_file(settings.model.formulas)
-    return _checked(load_program(path, builtins=_builtins(settings)), settings, str(path))
+    try:
+        program = load_program(path, builtins=_builtins(settings))
+    except UnknownPredicateError as fault:
+        own = "If it is your own, add --set predicates.NAME=WORDS.txt or =FILE.py:FUNCTION."
+        raise LogicError(fault.cause, f"{fault.remedy}\n{own}", fault.place) from fault
+    return _checked(program, settings, str(path))
 
 
 def recorded_program(text: str, file: str, settings: Settings) -> Program:

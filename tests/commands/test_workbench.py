@@ -55,6 +55,13 @@ def test_the_shipped_formulas_draw_no_warning(cli, model):
     assert cli("check", model).err == ""
 
 
+def test_an_unknown_predicate_may_be_the_users_own(cli, edited):
+    done = cli("check", edited("mine [w]: sharesModifier(m, e) => isBridging(m, e)"))
+    assert done.status == 2
+    assert "unknown predicate sharesModifier" in done.err
+    assert "--set predicates.NAME=" in done.err
+
+
 def test_a_formula_file_cannot_name_code(cli, edited):
     done = cli("check", edited("#set predicates.mine=code.py:mine"))
     assert done.status == 2
