@@ -25,6 +25,8 @@ from mln_bridging.predicates.scene import Facts, Scene, Values, facts, truths
 from mln_bridging.predicates.views import EntityView, MentionView
 
 _FUNCTION = re.compile(r"(?P<path>.+\.py):(?P<function>\w+)", re.DOTALL)
+# Pasted lists bring curly quotes and zero-width spaces, which no lemma would match.
+_LISTED_WORD = re.compile(r'[^\s,;"“”\u200b\ufeff]+')
 _ARGUMENT_TYPES = {
     ("anaphor",): ("anaphor",),
     ("entity",): ("entity",),
@@ -53,7 +55,9 @@ def read_words(path: Path) -> tuple[str, ...]:
     """The lower-case words of a list, parted by line ends, spaces, commas or semicolons."""
     with accessing(path, SettingError):
         text = path.read_text(encoding="utf-8-sig")
-    words = re.findall(r'[^\s,;"]+', re.sub("#.*", "", text).lower())
+    if text.startswith("{\\rtf"):
+        raise SettingError("the word list is rich text", "Save it as plain text.", Place(str(path)))
+    words = _LISTED_WORD.findall(re.sub("#.*", "", text).lower())
     if not words:
         raise SettingError("the word list is empty", "Write one lemma a line.", Place(str(path)))
     return tuple(sorted(set(words)))

@@ -57,3 +57,14 @@ def test_a_fault_in_a_function_is_located(own, code, message):
 def test_a_word_list_reads_as_people_save_it(tmp_path):
     (tmp_path / "words.txt").write_bytes(b'\xef\xbb\xbfRoof \r\n\r\n# parts\r\n"door", wall')
     assert read_words(tmp_path / "words.txt") == ("door", "roof", "wall")
+
+
+def test_a_word_list_pasted_from_a_word_processor(tmp_path):
+    (tmp_path / "words.txt").write_text("“roof”, “door”\nwall\u200b\n", encoding="utf-8")
+    assert read_words(tmp_path / "words.txt") == ("door", "roof", "wall")
+
+
+def test_a_word_list_in_rich_text_is_refused(tmp_path):
+    (tmp_path / "words.rtf").write_text(r"{\rtf1\ansi roof\par door\par}")
+    with pytest.raises(SettingError, match="Save it as plain text"):
+        read_words(tmp_path / "words.rtf")
