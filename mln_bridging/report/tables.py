@@ -20,11 +20,11 @@ def percent(share: float) -> Number:
 
 
 def points(change: float) -> Number:
-    return Number(f"{100 * change:+.1f}")
+    return Number(f"{100 * change:+z.1f}")
 
 
 def weight(value: float) -> Number:
-    return Number(f"{value:+.3f}")
+    return Number(f"{value:+z.3f}")
 
 
 def p_value(p: float) -> Number:

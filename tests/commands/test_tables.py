@@ -48,3 +48,7 @@ def test_a_corpus_s_words_reach_the_terminal_and_the_table_as_text(cli, rows, wo
     assert rows()[0]["anaphor"].lstrip("'") == f"{printed} roof"
     assert rows()[0]["anaphor"][0] not in "=@"
     assert f"[{printed} roof]" in cli("explain", "c.conllu", "--model=recency", "--anaphor=9").out
+
+
+def test_no_change_is_printed_as_minus_zero():
+    assert points(-0.0) == points(-0.0001) == "+0.0"
