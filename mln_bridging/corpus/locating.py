@@ -123,6 +123,9 @@ def _files_of(
             raise CorpusError(cause, f"Check the path, or name a known corpus. {known}", place)
     if found := chosen or recognize(path, in_folder=False):
         return [CorpusFile(path, found)]
+    if path.suffix.lower() == ".mln":
+        remedy = "Part models by a comma and no space, as in --models mln2,mine.mln."
+        raise CorpusError("this is a formula file, where a corpus is expected", remedy, place)
     remedy = f"Name it with --format: {', '.join(Format)}."
     raise CorpusError("neither its name nor its header tells the format", remedy, place)
 

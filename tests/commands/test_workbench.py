@@ -116,3 +116,9 @@ def test_explain_lists_the_anaphors_when_none_matches(cli):
     done = cli("explain", "--model", "mln2", "--document", "cabin", "--anaphor", "the moon")
     assert done.status == 2
     assert "9-10 (The roof)" in done.err
+
+
+def test_models_parted_by_a_space_are_pointed_out(cli, edited):
+    done = cli("compare", "--models", "mln2", edited(""))
+    assert done.status == 2
+    assert "--models mln2,mine.mln" in done.err
