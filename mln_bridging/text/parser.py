@@ -37,7 +37,8 @@ def load_pipeline(pipeline: str) -> Any:
     except ImportError as fault:
         raise SettingError(
             "plain text needs spaCy, which is not installed",
-            f"Run: pip install 'mln-bridging[text]' && python -m spacy download {DEFAULT_PIPELINE}",
+            "In the project's folder, run: "
+            f"pip install '.[text]' && python -m spacy download {DEFAULT_PIPELINE}",
         ) from fault
     try:
         nlp = spacy.load(pipeline)

@@ -205,4 +205,4 @@ def test_without_spacy_the_package_imports_and_names_the_extra():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "SettingError: plain text needs spaCy" in run.stderr
-    assert "pip install 'mln-bridging[text]'" in run.stderr
+    assert "pip install '.[text]'" in run.stderr

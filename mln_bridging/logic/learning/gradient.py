@@ -37,7 +37,7 @@ class TorchLearner:
         try:
             import torch
         except ImportError:
-            remedy = "Install it with: pip install 'mln-bridging[neural]'"
+            remedy = "Install the neural extra: pip install '.[neural]' in the project's folder."
             raise SettingError("this learner needs PyTorch", remedy) from None
         lessons = [_Lesson(self, case, task.start) for case in task.cases if case.parts]
         start, lower, upper = map(torch.tensor, (task.start, task.lower, task.upper))
