@@ -126,7 +126,7 @@ def _files_of(
     if path.suffix.lower() == ".mln":
         remedy = "Part models by a comma and no space, as in --models mln2,mine.mln."
         raise CorpusError("this is a formula file, where a corpus is expected", remedy, place)
-    remedy = f"Name it with --format: {', '.join(Format)}."
+    remedy = f"Name it with --format: {', '.join(Format)}. For plain text, use resolve."
     raise CorpusError("neither its name nor its header tells the format", remedy, place)
 
 

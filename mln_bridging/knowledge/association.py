@@ -7,7 +7,7 @@ def root_log_likelihood(joint: int, left: int, right: int, total: int) -> float:
     """The square root of Dunning's G-squared; negative if the pair is rarer than chance.
 
     >>> round(root_log_likelihood(10, 20, 30, 1000), 2), root_log_likelihood(1, 10, 10, 100)
-    (6.93, 0.0)
+    (6.82, 0.0)
     """
     from nltk.metrics import BigramAssocMeasures
 

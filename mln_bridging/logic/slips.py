@@ -30,6 +30,7 @@ _SLIPS = (
     _Slip(r"[(,{]\s*[0-9]+", r"\w", 'Quote a constant that starts with a digit: "1st".'),
     _Slip(r"(?i:exists?|forall)\s[\w\s,]+", "[:.]", "Write EXIST x P(x), with nothing between."),
     _Slip(r"[=<>]\s*", r"\|", "Put the count first: |e : P(m, e)| <= 1."),
+    _Slip(r"\[\s*", r"[\u2212\u2013]", "Write the sign as a plain hyphen, -."),
     _Slip(r"\[[^\]]*", "", "A weight in brackets is like [1.5], [w], [+w], [-w] or [+w * d]."),
     _Slip("", r"\.\.\.", "Write a range like {1, ..., 9}."),
     _Slip(r"(\w\([^()]*|[=<>]\s*\w*)\w\s*", r"\(", _AS_PREDICATE, _FUNCTIONS),

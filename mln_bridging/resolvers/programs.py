@@ -27,7 +27,8 @@ def model_program(settings: Settings) -> Program:
         text = f"{BIAS} [1 * b]: {BONUS}(m, b) => {ANAPHOR}(m)"
         bias = parse_program(text, builtins=_builtins(settings))
         kept = (formula for formula in program.formulas if formula.label != BIAS)
-        program = replace(program, formulas=(*kept, *bias.formulas))
+        declarations = {**program.declarations, **bias.declarations}
+        program = replace(program, declarations=declarations, formulas=(*kept, *bias.formulas))
     return program
 
 
