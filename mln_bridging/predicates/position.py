@@ -21,6 +21,14 @@ def is_inside(scene: Scene) -> Facts:
     return of_pairs(pairs, ends[pairs.mention] >= ends[pairs.anaphors[pairs.anaphor]])
 
 
+@predicate("ownEntity(anaphor, entity)", "ownEntity(n, e) ^ isAnaphor(n) => !isBridging(m, e)")
+def own_entity(scene: Scene) -> Facts:
+    """The anaphor is a mention of the entity, which is another anaphor's candidate."""
+    entities = scene.reading.entity_of[scene.pairs.anaphors]
+    is_candidate = np.isin(entities, scene.pairs.pool)
+    return np.flatnonzero(is_candidate), entities[is_candidate]
+
+
 @predicate(
     "anaphorSentence(anaphor, int)",
     "m != n ^ anaphorSentence(m, s) ^ anaphorSentence(n, s) => hasSameAntecedent(m, n)",

@@ -13,6 +13,8 @@ from mln_bridging.predicates.rich.committee import Committee, Material, Source
 from mln_bridging.predicates.rich.network import Network, Recipe, Tables
 from mln_bridging.predicates.scene import Facts, Scene, of_anaphors
 
+_TOTAL = "anaphoricScore"
+
 
 class Recogniser(Committee):
     name = "recogniser"
@@ -36,8 +38,9 @@ class Recogniser(Committee):
 
     def facts(self, network: Network, inputs: Tables, pairs: Pairs) -> dict[str, Facts]:
         if not len(pairs.anaphors):
-            return {name: of_anaphors(pairs, np.zeros(0)) for name in self.variant}
-        parts = network.split(network.bias, network.sums(inputs))
+            return {name: of_anaphors(pairs, np.zeros(0)) for name in (*self.variant, _TOTAL)}
+        parts = network.split(network.bias, network.sums(inputs)) if inputs else {}
+        parts[_TOTAL] = sum(parts.values(), np.zeros(len(pairs.anaphors), np.float32))
         return {name: of_anaphors(pairs, part.astype(float)) for name, part in parts.items()}
 
 
@@ -57,3 +60,9 @@ for _name, _reads in _READS.items():
         _RECOGNISER,
         needs=(WORDS,) if Recogniser.sources[_name].spread else (WORDS, TREES),
     )
+register(
+    f"{_TOTAL}(anaphor, real)",
+    "The sum of the other anaphoric... scores: the log-odds above those of an average mention.",
+    f"[w * s]: ownEntity(n, e) ^ {_TOTAL}(n, s) => isBridging(m, e)",
+    _RECOGNISER,
+)

@@ -22,6 +22,7 @@ _ANAPHOR = "anaphor"
 """The table that says what the anaphor is like. It changes how the others count."""
 _ALWAYS_SHOWN = 6
 _SELDOMEST = 0.12
+_LIKELY = 0.05
 
 
 class Ranker(Committee):
@@ -66,7 +67,11 @@ class Ranker(Committee):
                 parts[name][block] = part
             strengths[anaphor] = np.logaddexp.reduce(sum(part[block] for part in parts.values()))
         found = {name: of_pairs(pairs, part) for name, part in parts.items()}
-        return found | {"candidateStrength": of_anaphors(pairs, strengths)}
+        chances = softmax(sum(parts.values(), np.zeros(len(pairs))), pairs.anaphor)
+        return found | {
+            "candidateStrength": of_anaphors(pairs, strengths),
+            "likelyAntecedent": of_pairs(pairs, np.where(chances >= _LIKELY, chances, np.nan)),
+        }
 
 
 class _Choices:
@@ -124,5 +129,12 @@ register(
     """A soft maximum, over the mention's candidates, of the sum of their learned... scores: how far
     the best antecedent stands out.""",
     "[w * s]: candidateStrength(m, s) => isAnaphor(m)",
+    _RANKER,
+)
+register(
+    "likelyAntecedent(anaphor, entity, real)",
+    f"""The probability that the learned... scores alone give the link, where it is at least
+    {_LIKELY}. With it, a formula can ask what another anaphor leans toward.""",
+    "[w * p]: m != n ^ likelyAntecedent(n, e, p) => isBridging(m, e)",
     _RANKER,
 )
