@@ -11,6 +11,7 @@ from paper_results import show
 import mln_bridging
 
 MODELS = ["mln2", "rich-pairwise", "rich", "neural-pairwise", "neural"]
+EVIDENCE = ["salience", "syntax", "form", "classes", "words"]
 TABLES = ("accuracy", "significance", "genre", "relation", "distance", "siblings", "errors")
 
 
@@ -24,11 +25,14 @@ def on_gumbridge(gum: Path, gumbridge: Path) -> None:
 
 
 def rich_ablation(gum: Path, gumbridge: Path) -> None:
-    show(mln_bridging.ablate(gum, "rich", by_group=True), "ablation")
+    joint = ["givenSiblings", "givenLeanings", "follows", "leads", "reuse"]
+    each = [*joint, "segmentTopic", "comparative", *EVIDENCE]
+    show(mln_bridging.ablate(gum, "rich", each), "ablation")
 
 
 def neural_ablation(gum: Path, gumbridge: Path) -> None:
-    show(mln_bridging.ablate(gum, "neural", by_group=True), "ablation")
+    each = ["givenSiblings", "sibling", "likeGuesses", "guesses", "attending", "states", *EVIDENCE]
+    show(mln_bridging.ablate(gum, "neural", each), "ablation")
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ CLASSES = "classes [w]: isLocalCandidate(m, e) ^ classPair(m, e, +c) => isBridgi
 
 def show(results, *names):
     tables = result_tables(results.summary)
-    print(*(tables[name].markdown() for name in names), sep="\n", flush=True)
+    print(*(tables[name].markdown() for name in names if name in tables), sep="\n", flush=True)
 
 
 def variants(folder):

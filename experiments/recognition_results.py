@@ -46,7 +46,14 @@ def tally(found: list[tuple[int | None, int | None]], gold: AnnotatedDocument) -
         if anaphor in gold.antecedents:
             recognised.setdefault(anaphor, entity_of.get(antecedent) in gold.antecedents[anaphor])
     hits = {"recognition": len(recognised), "full resolution": sum(recognised.values())}
-    return Counter(hits, found=len(found), gold=len(gold.antecedents))
+    firsts = {entity.mentions[0] for entity in gold.document.entities}
+    return Counter(
+        hits,
+        found=len(found),
+        gold=len(gold.antecedents),
+        no_mention=sum(anaphor is None for anaphor, _ in found),
+        coreferent=sum(anaphor is not None and anaphor not in firsts for anaphor, _ in found),
+    )
 
 
 def report(name: str, tallies: list[Counter]) -> None:
@@ -56,7 +63,8 @@ def report(name: str, tallies: list[Counter]) -> None:
         f"{task} P {hits / found:.1%} R {hits / gold:.1%} F1 {2 * hits / (found + gold):.1%}"
         for task, hits in ((task, total[task]) for task in ("recognition", "full resolution"))
     )
-    print(f"{name:<22}", *figures, sep="  ", flush=True)
+    causes = (f"{cause} {total[cause] / found:.0%}" for cause in ("no_mention", "coreferent"))
+    print(f"{name:<22}", *figures, *causes, sep="  ", flush=True)
 
 
 def with_gold_mentions(

@@ -18,13 +18,13 @@ roleSubject [+w]: anaphorClass(m, RolePerson) ^ entityClass(e, Org) ^ nearestRol
 """
 
 
-def timed(label, folder, *arguments):
+def timed(label, folder, *arguments, cache=None):
     """Prints the seconds, and the peak of the memory that all its processes hold together."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
         [sys.executable, "-m", "mln_bridging", *arguments],
         cwd=folder,
-        env=os.environ | {"MLN_BRIDGING_CACHE": str(folder / "cache")},
+        env=os.environ | {"MLN_BRIDGING_CACHE": str(cache or folder / "cache")},
         stdout=subprocess.DEVNULL,
     )
     while process.poll() is None:
