@@ -24,7 +24,9 @@ from mln_bridging.resolvers.base import Resolver
 from mln_bridging.text import parse_text
 
 BIASES = (0.0, 0.5, 1.0, 1.5, 2.0)
-LEARNED_LINK_WEIGHT = re.compile(r"^(?!recency )(\w+) \[[+-]?w(.*=> isBridging\(m, e\))$", re.M)
+LEARNED_LINK_WEIGHT = re.compile(
+    r"^(?!recency )(\w+) \[[+-]?w((.*\n )?.*=> isBridging\(m, e\))$", re.M
+)
 
 
 def first_stage(model: str, folder: Path) -> Path:
