@@ -2,7 +2,8 @@
 
 python experiments/ship_models.py GUM_FOLDER GUMBRIDGE_FOLDER [--only NAME]
 
-Give folders without the test splits. GUMBridge borrows GUM's trees, and spaCy parses the rest.
+Give folders without the test splits. GUMBridge borrows GUM's trees, and spaCy, which
+must be installed, parses the rest.
 """
 
 import argparse
@@ -23,11 +24,15 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.only or RECIPES:
         if name == "neural-gumbridge":
-            corpus = [arguments.gumbridge / "train", arguments.gumbridge / "dev"]
-            options = {"trees": arguments.gum, "overrides": ["corpus.parse=true"]}
+            corpus, trees = (
+                [arguments.gumbridge / "train", arguments.gumbridge / "dev"],
+                arguments.gum,
+            )
         else:
-            corpus, options = arguments.gum, {}
-        trained = mln_bridging.train(corpus, RECIPES[name], recognize=True, **options)
+            corpus, trees = arguments.gum, ()
+        trained = mln_bridging.train(
+            corpus, RECIPES[name], recognize=True, trees=trees, overrides="corpus.parse=auto"
+        )
         shutil.rmtree(MODELS / name, ignore_errors=True)
         trained.save(MODELS / name)
         print(f"{name}: {len(trained.training.documents)} documents")

@@ -77,7 +77,7 @@ class CorpusSettings(Section):
     subtypes: Names = ()
     """Keep only the anaphors of these subtypes; empty keeps all."""
     without_subtypes: Names = ()
-    parse: bool = False
+    parse: bool | Literal["auto"] = False
     """Whether spaCy gives trees to documents that have none."""
     pipeline: str = "en_core_web_sm"
 

@@ -97,7 +97,11 @@ def _filtered(
 
 
 def _with_trees(corpus: LoadedCorpus, settings: Settings) -> LoadedCorpus:
-    from mln_bridging.text import add_trees
+    from mln_bridging.text.documents import add_trees
+    from mln_bridging.text.parser import is_installed
+
+    if settings.corpus.parse == "auto" and not is_installed(settings.corpus.pipeline):
+        return corpus
 
     def parsed(annotated: AnnotatedDocument) -> AnnotatedDocument:
         layers = annotated.document.layers

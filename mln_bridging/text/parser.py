@@ -4,7 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from mln_bridging.corpus.document import Document
@@ -27,6 +29,12 @@ _TREEBANK_SPELLINGS = {
 }
 _CLINGS_LEFT = re.compile(r"[-.,;:!?%)\]\u201d]+|n['\u2019]t|['\u2019](?:s|re|m|ve|ll|d)?", re.I)
 _CLINGS_RIGHT = re.compile(r"[-(\[$\u201c]")
+
+
+def is_installed(pipeline: str) -> bool:
+    """Whether spaCy and the pipeline are there. It imports neither, which would take seconds."""
+    is_there = Path(pipeline).is_dir() or (pipeline.isidentifier() and find_spec(pipeline))
+    return bool(is_there and find_spec("spacy"))
 
 
 @cache

@@ -8,6 +8,7 @@ from mln_bridging.api.models import shipped_models, trained, untrained
 from mln_bridging.corpus import Link, write_corpus
 
 SHIPPED = {"rich": "rich", "neural": "neural", "neural-gumbridge": "neural"}
+QUICKLY = ["folds=3", "parallel.jobs=1"]
 
 
 @pytest.fixture(params=SHIPPED)
@@ -21,7 +22,7 @@ def shipped(request, downloaded):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_weights_are_those_of_today_s_formulas(name, recognize):
     assert set(shipped_models()) == set(SHIPPED)
-    task = (f"recognition.enabled={recognize}",)
+    task = (f"recognition.enabled={recognize}", "corpus.parse=auto")
     saved, source = trained(name, task), untrained(SHIPPED[name], task)
     assert saved.settings == source.settings
     assert saved.program.predicates == source.program.predicates
@@ -29,7 +30,8 @@ def test_shipped_weights_are_those_of_today_s_formulas(name, recognize):
 
 
 def test_a_shipped_model_resolves_texts_that_it_never_saw(shipped):
-    accuracy = mln_bridging.compare("sample", [f"shipped:{shipped}", "recency"]).accuracy
+    models = [f"shipped:{shipped}", "recency"]
+    accuracy = mln_bridging.compare("sample", models, overrides=QUICKLY).accuracy
     assert accuracy[shipped] > accuracy["recency"] + 0.25
 
 
@@ -50,7 +52,7 @@ def test_neither_the_batch_nor_the_answers_change_a_link(shipped, recognize, sam
 
 
 def test_the_learned_models_beat_the_paper_s_with_any_encoder(small_encoder):
-    settings = ["folds=3", "parallel.jobs=1", f"knowledge.encoder={small_encoder}"]
+    settings = [*QUICKLY, f"knowledge.encoder={small_encoder}"]
     accuracy = mln_bridging.compare(
         "sample", ["mln2", "rich", "neural"], overrides=settings
     ).accuracy

@@ -1,12 +1,13 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import mln_bridging
-from mln_bridging.corpus import read_corpus
+from mln_bridging.corpus import Word, read_corpus, write_corpus
 
 SAMPLE = Path(mln_bridging.__file__).parent / "corpus" / "sample"
 STORY = "We rented an old building in May.\nThe windows were broken, and the carpets smelled.\n"
@@ -96,6 +97,18 @@ def test_the_spacy_component_sets_the_links_on_a_doc(nlp):
     doc = nlp(STORY)
     assert {(anaphor.text, antecedent.text) for anaphor, antecedent in doc._.bridging} >= RIGHT
     assert doc[9:11]._.antecedent.text == "an old building"
+
+
+@pytest.mark.usefixtures("nlp")
+@pytest.mark.parametrize(("pipeline", "warns"), [("en_core_web_sm", False), ("absent", True)])
+def test_shipped_models_parse_a_corpus_without_trees_if_they_can(cli, pipeline, warns):
+    cabin = read_corpus([SAMPLE / "cabin.conllu"], keep_source=False).documents[0]
+    words = tuple(Word(word.form) for word in cabin.document.words)
+    bare = replace(cabin, document=replace(cabin.document, words=words))
+    Path("bare.conllu").write_text(write_corpus([bare], "corefud").text, encoding="utf-8")
+    done = cli("resolve", "bare.conllu", "--set", f"corpus.pipeline={pipeline}")
+    assert done.status == 0
+    assert ("there are no trees" in done.err) == warns
 
 
 def test_the_base_install_imports_no_extra():
