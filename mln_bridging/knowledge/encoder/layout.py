@@ -106,7 +106,7 @@ class Text:
         ]
         word_at = np.r_[-1, np.searchsorted(self.starts, shown, side="right") - 1, -1]
         targets = np.flatnonzero(np.isin(self.head_starts, shown))
-        in_view = [self.targets[target] for target in targets]
+        in_view = [self.targets[target] for target in targets.tolist()]
 
         pieces, positions = list(text), list(range(len(text)))
         heads, masks, branches = [], [], []
