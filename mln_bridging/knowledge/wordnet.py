@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import warnings
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 from mln_bridging.errors import Place, SettingError, accessing
 from mln_bridging.files import cache_directory
+from mln_bridging.knowledge.morphology import read_database
 
 
 def wordnet_folder(chosen: str | None = None) -> Path:
@@ -45,6 +47,33 @@ def _copy_packaged_files(folder: Path) -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
+class _Index(Mapping[str, dict[str, list[int]]]):
+    """nltk's table of each lemma's synsets. Parsing every line at the start would take seconds."""
+
+    def __init__(self, folder: Path, satellites: set[int]) -> None:
+        self._satellites = satellites
+        self._lines: dict[str, list[str]] = {}
+        for name in ("adj", "adv", "noun", "verb"):
+            for line in read_database(folder, f"index.{name}"):
+                self._lines.setdefault(line.partition(" ")[0], []).append(line)
+
+    def __getitem__(self, lemma: str) -> dict[str, list[int]]:
+        rows = map(str.split, self._lines.get(lemma, ()))
+        offsets = {row[1]: list(map(int, row[-int(row[2]) :])) for row in rows}
+        if "a" in offsets:
+            offsets["s"] = [offset for offset in offsets["a"] if offset in self._satellites]
+        return offsets
+
+    def __contains__(self, lemma: object) -> bool:
+        return lemma in self._lines
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+
 @cache
 def open_wordnet(folder: Path) -> Any:
     """nltk's reader for the WordNet in `folder`."""
@@ -54,6 +83,9 @@ def open_wordnet(folder: Path) -> Any:
     class EnglishWordNet(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the mapping to other languages' wordnets, which needs nltk's own download."""
+
+        def _load_lemma_pos_offset_map(self) -> None:
+            self._lemma_pos_offset_map = _Index(folder, self.satellite_offsets)
 
     nltk.data.path.append(str(folder))  # nltk reads nothing outside this list.
     with warnings.catch_warnings():

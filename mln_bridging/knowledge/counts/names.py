@@ -1,7 +1,7 @@
 """The kind of a proper name: from annotation, else from WordNet's names and from cue words."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from mln_bridging.knowledge.morphology import read_database
@@ -40,22 +40,27 @@ _BY_CUE = {word: kind for kind, words in _LAST_WORDS.items() for word in words.s
 
 class Gazetteer:
     def __init__(self, wordnet: Path) -> None:
-        synsets = {line[:8]: line for line in read_database(wordnet, "data.noun")}
-        self._kinds: dict[str, str] = {}
-        self._common: set[str] = set()
-        for line in read_database(wordnet, "index.noun"):
-            fields = line.split()
-            lemma, senses = fields[0], fields[-int(fields[2]) :]
+        self._synsets = {line[:8]: line for line in read_database(wordnet, "data.noun")}
+        self._index = {
+            line.partition(" ")[0]: line for line in read_database(wordnet, "index.noun")
+        }
+        self._entry = lru_cache(maxsize=100_000)(self._read_entry)
+
+    def _read_entry(self, lemma: str) -> tuple[str, bool]:
+        """The kind of the lemma's first sense as a name, and whether that is its first of all."""
+        fields = self._index.get(lemma, "").split()
+        for rank, sense in enumerate(fields[-int(fields[2]) :] if fields else ()):
             # A synset spells a name with its capitals, and a common noun as the index does.
-            named = [sense for sense in senses if f" {lemma} " not in _lemmas(synsets[sense])]
-            if named:
-                self._kinds[lemma] = _kind_of_synset(named[0], synsets)
-                if senses[0] != named[0]:
-                    self._common.add(lemma)
+            if f" {lemma} " not in _lemmas(self._synsets[sense]):
+                return _kind_of_synset(sense, self._synsets), rank == 0
+        return "", False
+
+    def _listed(self, lemma: str) -> str:
+        return self._entry(lemma)[0]
 
     def is_mostly_name(self, word: str) -> bool:
         """Whether a lower-case word's first sense is a name, as for "china" but not "bush"."""
-        return word in self._kinds and word not in self._common
+        return self._entry(word)[1]
 
     def kind(self, name: Sequence[str], entity_type: str = "", name_type: str = "") -> str:
         """The kind for `name_key`, from a name's words and whatever types a corpus gives it."""
@@ -69,14 +74,12 @@ class Gazetteer:
 
     def _guess(self, name: Sequence[str]) -> str:
         words = [word.lower() for word in name]
-        if listed := self._kinds.get("_".join(words)):
+        if listed := self._listed("_".join(words)):
             return listed
         first, last = words[0].rstrip("."), words[-1].rstrip(".")
         if cued := _BY_CUE.get(last) or _BY_TITLE.get(first):
             return cued
-        return self._kinds.get(last) or (
-            "person" if self._kinds.get(first) == "person" else "other"
-        )
+        return self._listed(last) or ("person" if self._listed(first) == "person" else "other")
 
 
 def _lemmas(synset: str) -> str:
