@@ -15,7 +15,7 @@ from workbench_speed import timed
 import mln_bridging
 from mln_bridging.files import cache_directory, formula_file
 
-EVERY = 14
+EVERY = 4
 
 
 def main(gum, folder):
