@@ -24,10 +24,8 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.only or RECIPES:
         if name == "neural-gumbridge":
-            corpus, trees = (
-                [arguments.gumbridge / "train", arguments.gumbridge / "dev"],
-                arguments.gum,
-            )
+            corpus = [arguments.gumbridge / "train", arguments.gumbridge / "dev"]
+            trees = arguments.gum
         else:
             corpus, trees = arguments.gum, ()
         trained = mln_bridging.train(

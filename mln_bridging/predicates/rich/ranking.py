@@ -56,7 +56,7 @@ class Ranker(Committee):
 
     def facts(self, network: Network, inputs: Tables, pairs: Pairs) -> dict[str, Facts]:
         parts = {name: np.zeros(len(pairs)) for name in self.variant}
-        strengths = np.zeros(len(pairs.anaphors))
+        totals, strengths = np.zeros(len(pairs)), np.zeros(len(pairs.anaphors))
         for anaphor, block in enumerate(pairs.blocks):
             if block.start == block.stop or not parts:
                 continue
@@ -65,9 +65,10 @@ class Ranker(Committee):
             changes = {name: sums[name] - means[name] for name in self.variant}
             for name, part in network.split(sum(means.values(), network.bias), changes).items():
                 parts[name][block] = part
-            strengths[anaphor] = np.logaddexp.reduce(sum(part[block] for part in parts.values()))
+                totals[block] += part
+            strengths[anaphor] = np.logaddexp.reduce(totals[block])
         found = {name: of_pairs(pairs, part) for name, part in parts.items()}
-        chances = softmax(sum(parts.values(), np.zeros(len(pairs))), pairs.anaphor)
+        chances = softmax(totals, pairs.anaphor)
         return found | {
             "candidateStrength": of_anaphors(pairs, strengths),
             "likelyAntecedent": of_pairs(pairs, np.where(chances >= _LIKELY, chances, np.nan)),
