@@ -12,6 +12,7 @@ folds: 10
 cache: true
 
 inference:
+  decision: null
   budget: 1000
   min_probability: 0.0
 

@@ -19,6 +19,7 @@ from mln_bridging.logic import read_settings
 from mln_bridging.logic.parsing import parse_settings, source_files
 from mln_bridging.predicates.core.custom import function_file, is_function, listed_words, read_words
 from mln_bridging.settings import InputSettings, Section, Settings
+from mln_bridging.upgrade import upgraded_lines
 
 MAX_SWEEP = 1000
 
@@ -216,7 +217,7 @@ def _read_override(text: str, place: Place | None = None) -> _Override:
 
 def _stated_in(formulas: str) -> list[_Override]:
     stated, is_text = [], "\n" in formulas
-    for line in (
+    for line in upgraded_lines(
         parse_settings(formulas, FORMULAS_LABEL)
         if is_text
         else read_settings(formula_file(formulas))

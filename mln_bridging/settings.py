@@ -9,6 +9,7 @@ from mln_bridging.in_memory import InMemory
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
+DecisionRule = Literal["map", "marginals"]
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 ]
@@ -66,7 +67,7 @@ class KnowledgeSettings(Section):
 class LearnerSettings(Section):
     """Each learner reads the fields that its file in `conf/learner` sets."""
 
-    name: Literal["perceptron", "mira", "likelihood", "torch"] = "perceptron"
+    name: Literal["perceptron", "mira", "likelihood", "meanfield", "torch"] = "perceptron"
     """`learner=NAME` also sets that learner's hyperparameters, and this does not."""
     prune: bool = False
     """Whether a formula gets weight 0 if training has fewer mistakes without it."""
@@ -77,23 +78,22 @@ class LearnerSettings(Section):
     l2: Annotated[float, Field(ge=0)] | None = None
     """The strength of the L2 penalty."""
     iterations: Positive | None = None
-    """For `likelihood`: the most steps of L-BFGS."""
+    """For `likelihood` and `meanfield`: the most steps of L-BFGS."""
     aggressiveness: Annotated[float, Field(gt=0)] | None = None
     """For `mira`: the largest step."""
     loss: Literal["hinge", "likelihood"] | None = None
     """For `torch`: `hinge` or `likelihood`."""
-    joint_epochs: Count | None = None
-    """For `likelihood`: if above 0, the perceptron fits the global weights in so many epochs."""
-    joint_rate: Annotated[float, Field(gt=0)] | None = None
-    """The learning rate of that perceptron."""
 
 
 class InferenceSettings(Section):
+    decision: DecisionRule | None = None
+    """`map` takes the most probable state, and `marginals` the links with the fewest expected
+    errors. `null` is `marginals` if the weights come from `meanfield`, and else `map`."""
     budget: Positive | None = 1000
-    """The work that MAP inference may spend on a document, and again for each 200 anaphors.
+    """The work that the solver may spend on a document, and again for each 200 anaphors.
     A unit takes about a millisecond. `null` lets it run until the answer is proven optimal."""
     min_probability: Annotated[float, Field(ge=0, le=1)] = 0.0
-    """Links whose marginal probability is lower are left out, as with `--min-probability`."""
+    """Links whose probability is lower are left out, as with `--min-probability`."""
 
     def budget_for(self, anaphors: int) -> int | None:
         return self.budget and self.budget * (1 + anaphors // 200)

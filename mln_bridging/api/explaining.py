@@ -94,4 +94,4 @@ def _trained_without(
     folds = cross_validation(documents, settings.folds, settings.seed)
     fold = next(fold for fold in folds if any(each is annotated for each in fold.testing))
     _log.info("Training %s on the %d documents of the other folds.", model, len(fold.training))
-    return resolver.fit(fold.training)
+    return resolver.fit(fold.training, calibrate=False)

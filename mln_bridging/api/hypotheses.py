@@ -1,6 +1,6 @@
 """Testing whether a formula describes a real tendency of a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +38,7 @@ from mln_bridging.evaluation.results import (
     model_record,
     versions,
 )
+from mln_bridging.evaluation.scores import Figures
 from mln_bridging.files import OutputFolder, formula_file
 from mln_bridging.logic.program import generated_labels
 from mln_bridging.report.conclusions import hypothesis_conclusion
@@ -119,7 +120,9 @@ def run_hypotheses(
     held_out = _held_out(hypotheses, request, design, overrides) if design else None
     if held_out:
         for name, test in zip(found, held_out.summary["comparisons"][-len(found) :], strict=True):
-            found[name]["accuracy"] = test | {"is_added": hypotheses.alone}
+            having = held_out.summary["models"][test["second" if hypotheses.alone else "first"]]
+            trained = _trained_weights(having["weights"], hypotheses.labels[name])
+            found[name]["accuracy"] = test | {"is_added": hypotheses.alone} | trained
     for name, finding in found.items():
         finding["conclusion"] = hypothesis_conclusion(name, finding)
     summary = {
@@ -140,6 +143,12 @@ def run_hypotheses(
         folder.protect(held_out.corpus_files if held_out else corpus.paths)
         folder.write(hypothesis_files(summary, held_out))
     return HypothesisResults(summary, held_out)
+
+
+def _trained_weights(weights: Mapping[str, float], labels: Sequence[str]) -> Figures:
+    """The means over the folds. `trained_weight` is None unless the hypothesis has just one."""
+    own = {name: mean for name, mean in weights.items() if name.partition("(")[0] in labels}
+    return {"trained_weight": own.get(labels[0]) if len(own) == 1 else None, "trained_weights": own}
 
 
 def _file_named(text: str) -> Path | None:

@@ -76,10 +76,6 @@ def _why_unused(key: str, resolver: Resolver[Any]) -> str:
             f"the {settings.learner.name} learner has no such setting",
         ),
         (
-            key == "learner.joint_rate" and not settings.learner.joint_epochs,
-            "learner.joint_epochs is 0",
-        ),
-        (
             key == "candidates.salient_limit" and not settings.candidates.salient,
             "candidates.salient is 0",
         ),

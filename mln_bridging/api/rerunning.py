@@ -36,6 +36,7 @@ from mln_bridging.resolvers.kinds import build_resolver
 from mln_bridging.resolvers.markov import MarkovResolver
 from mln_bridging.resolvers.programs import recorded_program
 from mln_bridging.settings import Settings
+from mln_bridging.upgrade import StoredSettings
 from mln_bridging.versioned import read_versioned
 
 
@@ -54,7 +55,7 @@ class _RecordedCorpus(BaseModel):
 
 
 class _RecordedModel(BaseModel):
-    settings: Settings
+    settings: StoredSettings
     formulas: str | None
     saved_model: str | None
     predictions: _RecordedTable | None = None

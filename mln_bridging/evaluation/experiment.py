@@ -121,7 +121,8 @@ def _fold_task(
 def _run_fold(
     job: TrainingJob, testing: list[Any], answers: Sequence[Antecedents], probabilities: bool
 ) -> _FoldResult:
-    resolver, outcomes, atoms = job.run(), [], []
+    resolver = job.run(calibrate=probabilities or bool(job.resolver.least_probability))
+    outcomes, atoms = [], []
     with threadpool_limits(1):
         for prepared, gold in zip(testing, answers, strict=True):
             resolution = resolver.resolve(prepared, probabilities)

@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
     is_reachable: bool
     """Whether a gold antecedent was among the candidates."""
     options: Sequence[ScoredCandidate]
-    """The best candidates by their local scores, the chosen and gold ones, and the nearest best."""
+    """The best candidates the chosen and gold ones, the nearest best and the best alone."""
     support: Sequence[Support]
     probability: float | None = None
     mention: int | None = None
@@ -66,6 +66,8 @@ class Outcome(NamedTuple):
 
     unproven: Unproven | None = None
     """The same for all of a document's anaphors."""
+    is_repaired: bool = False
+    """Whether it is right thanks to other anaphors: on its own it would have been wrong."""
 
     def antecedent_mention(self, document: Document) -> int | None:
         if self.antecedent is None or self.mention is not None:
@@ -80,17 +82,18 @@ def judge(resolution: Resolution, gold: Antecedents | None, recognizes: bool) ->
     outcomes = []
     for anaphor in sorted(answered | set(gold or ())):
         right = gold.get(anaphor, frozenset()) if gold else frozenset()
-        entity = chosen.get(anaphor)
-        also = (entity, resolution.scores.nearest_best(anaphor), *right)
+        entity, alone = chosen.get(anaphor), resolution.scores.best(anaphor)
+        also = (entity, alone, resolution.scores.nearest_best(anaphor), *right)
         options = resolution.scores.options(anaphor, OPTIONS_KEPT, also)
         if gold is None or anaphor not in gold:
             verdict = Verdict.UNJUDGED if gold is None else Verdict.SPURIOUS
         elif anaphor not in answered:
             verdict = Verdict.MISSED if anaphor in chosen else Verdict.PRUNED
         else:
-            verdict = _verdict(entity, right, options)
-        is_alone = anaphor in resolution.relations and not resolution.support.get(anaphor)
-        if verdict == Verdict.PULLED_AWAY and is_alone:
+            verdict = _verdict(entity, alone, right, options)
+        hears_others = resolution.support.get(anaphor) or any(each.joint for each in options)
+        is_by_types = anaphor in resolution.relations and not hears_others
+        if verdict == Verdict.PULLED_AWAY and is_by_types:
             verdict = Verdict.RETYPED
         outcomes.append(
             Outcome(
@@ -104,13 +107,14 @@ def judge(resolution: Resolution, gold: Antecedents | None, recognizes: bool) ->
                 resolution.mentions.get(anaphor),
                 resolution.relations.get(anaphor, ()),
                 unproven=resolution.unproven,
+                is_repaired=verdict == Verdict.RIGHT and alone not in right and not is_by_types,
             )
         )
     return outcomes
 
 
 def _verdict(
-    entity: int | None, right: frozenset[int], options: Sequence[ScoredCandidate]
+    entity: int | None, alone: int | None, right: frozenset[int], options: Sequence[ScoredCandidate]
 ) -> Verdict:
     if entity in right:
         return Verdict.RIGHT
@@ -120,5 +124,4 @@ def _verdict(
     if all(option.forbidden_by for option in wanted):
         return Verdict.FORBIDDEN
     # On its own the anaphor would have been right, so the joint decision took it elsewhere.
-    was_best = options[0].entity in right and entity is not None
-    return Verdict.PULLED_AWAY if was_best else Verdict.OUTSCORED
+    return Verdict.PULLED_AWAY if alone in right and entity is not None else Verdict.OUTSCORED

@@ -8,7 +8,7 @@ from mln_bridging.corpus import Statistics
 from mln_bridging.evaluation.explanation import Explanation
 from mln_bridging.evaluation.scores import Figures
 
-_NESTED_SCORES = ("recognition", "full_resolution", "over_seeds", "relations")
+_NESTED_SCORES = ("recognition", "full_resolution", "over_seeds", "relations", "siblings")
 
 
 def flat(figures: Figures, nested: Iterable[str] = ()) -> Figures:

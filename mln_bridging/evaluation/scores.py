@@ -53,6 +53,9 @@ class CorpusScorer:
             "candidate_recall": ratio(sum(each.is_reachable for each in gold.values()), len(gold)),
             "errors": {v.value: verdicts[v] for v in Verdict if verdicts[v] and v != Verdict.RIGHT},
         }
+        repaired = sum(each.is_repaired for each in gold.values())
+        if run.resolver.formulas and (repaired or verdicts[Verdict.PULLED_AWAY]):
+            figures["siblings"] = {"repaired": repaired, "caused": verdicts[Verdict.PULLED_AWAY]}
         for kind, groups in self.groups.items():
             figures[f"by_{kind}"] = {
                 name: _accuracy(len(right & members), len(members))

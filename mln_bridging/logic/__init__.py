@@ -30,9 +30,11 @@ if TYPE_CHECKING:
     from mln_bridging.logic.inference.marginals import Marginals
     from mln_bridging.logic.learning.gradient import TorchLearner
     from mln_bridging.logic.learning.likelihood import Likelihood
+    from mln_bridging.logic.learning.mean_field import MeanFieldLearner
     from mln_bridging.logic.learning.online import Mira, Perceptron
     from mln_bridging.logic.learning.targets import Target, complete
     from mln_bridging.logic.learning.training import Epoch, Example, Learned, Learner, learn
+    from mln_bridging.logic.mean_field.beliefs import Beliefs, infer_beliefs
     from mln_bridging.logic.network import Network, Preference, Solution, ground
     from mln_bridging.logic.parsing import load_program, parse_program, read_settings
     from mln_bridging.logic.program import (
@@ -51,20 +53,23 @@ _MODULES = {
     "inference.marginals": "Marginals",
     "learning.gradient": "TorchLearner",
     "learning.likelihood": "Likelihood",
+    "learning.mean_field": "MeanFieldLearner",
     "learning.online": "Mira Perceptron",
     "learning.targets": "Target complete",
     "learning.training": "Epoch Example Learned Learner learn",
+    "mean_field.beliefs": "Beliefs infer_beliefs",
     "network": "Network Preference Solution ground",
     "parsing": "load_program parse_program read_settings",
     "program": "Declaration Formula Program Setting WeightKey Weights",
 }
 
 __all__ = [
-    "AtomContributions", "Declaration", "Epoch", "Evidence", "Example", "Firing", "Formula",
-    "GroundAtom", "Grounding", "Learned", "Learner", "Likelihood", "Marginals", "Mira", "Network",
-    "Perceptron", "Preference", "Program", "Setting", "Solution", "Symbols", "Table", "Target",
-    "TorchLearner", "WeightKey", "Weights", "complete", "ground", "learn", "load_program",
-    "parse_evidence", "parse_program", "read_evidence", "read_settings",
+    "AtomContributions", "Beliefs", "Declaration", "Epoch", "Evidence", "Example", "Firing",
+    "Formula", "GroundAtom", "Grounding", "Learned", "Learner", "Likelihood", "Marginals",
+    "MeanFieldLearner", "Mira", "Network", "Perceptron", "Preference", "Program", "Setting",
+    "Solution", "Symbols", "Table", "Target", "TorchLearner", "WeightKey", "Weights", "complete",
+    "ground", "infer_beliefs", "learn", "load_program", "parse_evidence", "parse_program",
+    "read_evidence", "read_settings",
 ]  # fmt: skip
 
 

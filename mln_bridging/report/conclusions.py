@@ -7,12 +7,12 @@ from mln_bridging.errors import counted
 from mln_bridging.evaluation.hypotheses.findings import NEVER_FIRES, UNIDENTIFIED
 from mln_bridging.evaluation.scores import Figures, headline
 from mln_bridging.evaluation.statistics import SIGNIFICANCE
-from mln_bridging.report.tables import odds, percent, points
+from mln_bridging.report.tables import odds, percent, points, weight
 
 METHOD = f"paired permutation test over documents, with Holm's correction, p < {SIGNIFICANCE}"
 SAMPLE_CAVEAT = "The sample is model-labelled and small: it shows the tool working, and no more."
 
-_DETERMINISTIC_LEARNERS = ("likelihood",)
+_DETERMINISTIC_LEARNERS = ("likelihood", "meanfield")
 _NOISE_WIDTH = 2
 
 
@@ -57,8 +57,7 @@ def noise_warnings(summary: Figures) -> Iterator[str]:
         name
         for name, figures in summary["models"].items()
         if figures["formulas"] and not figures["saved_model"]
-        for learner in [figures["settings"]["learner"]]
-        if learner["name"] not in _DETERMINISTIC_LEARNERS or learner["joint_epochs"]
+        if figures["settings"]["learner"]["name"] not in _DETERMINISTIC_LEARNERS
     ]
     if tests and seeded and summary["repeats"] == 1:
         yield (
@@ -80,6 +79,9 @@ def hypothesis_conclusion(name: str, finding: Figures) -> str:
             f"{edit} it changes the held-out score by {points(test['change'])} points, which is "
             f"{'not ' * (test['p_document_holm'] >= SIGNIFICANCE)}significant"
         )
+        if (trained := test.get("trained_weight")) is not None and finding["weight"] is not None:
+            tested = weight(finding["weight"])
+            clauses.append(f"its weight is {tested} as tested, and {weight(trained)} as trained")
     return f"{name} {'; '.join(clauses)}."
 
 

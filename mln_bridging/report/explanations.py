@@ -28,13 +28,15 @@ def explanation_parts(explanation: Explanation) -> Iterator[str | Table]:
         yield _relation_sentence(explanation)
     yield _candidates(explanation)
     if any(each.option and each.option.reasons for each in candidates):
-        yield _reasons(candidates)
+        yield _reasons(candidates, "score" if _is_by_marginals(explanation) else "local score")
     if explanation.support:
         rows: list[list[Cell]] = [
             [each.label, _mention(document, each.other), weight(each.weight)]
             for each in explanation.support
         ]
-        yield Table("What other anaphors add to the answer", ["Formula", "With", "Adds"], rows)
+        note = "The chosen candidate's score includes these." * _is_by_marginals(explanation)
+        title = "What other anaphors add to the answer"
+        yield Table(title, ["Formula", "With", "Adds"], rows, note)
     if remarks := [
         line for pair in enumerate(candidates, 1) for line in _remarks(explanation, *pair)
     ]:
@@ -44,6 +46,10 @@ def explanation_parts(explanation: Explanation) -> Iterator[str | Table]:
     if explanation.account.atoms:
         yield _own_atoms(explanation)
     yield _objective(explanation)
+
+
+def _is_by_marginals(explanation: Explanation) -> bool:
+    return explanation.account.expected_right is not None
 
 
 def _mention(document: Document, index: int) -> str:
@@ -64,30 +70,44 @@ def _context(document: Document, anaphor: int) -> str:
 
 def _candidates(explanation: Explanation) -> Table:
     rows: list[list[Cell]] = []
+    header, expected = ["", "Entity", ""], explanation.account.expected_right
     for number, each in enumerate(explanation.candidates, 1):
         loss = each.forced.loss if each.forced else None
-        is_scored = each.option and not each.excluded_by
+        option = None if each.excluded_by else each.option
+        scores = [weight(option.score) if option else Number("")]
+        if expected is not None:
+            scores.append(weight(option.joint) if option else Number(""))
+            right = each.forced.expected_right if each.forced else None
+            loss = None if right is None else expected - right
         rows.append(
             [
                 number,
                 _mention(explanation.document, each.mention),
                 ", ".join(["chosen"] * each.is_chosen + ["gold"] * each.is_gold),
-                weight(each.option.score) if each.option and is_scored else Number(""),
+                *scores,
                 "excluded" if loss is None else Number(f"{max(loss, 0.0):.3f}"),
             ]
         )
     note = "Forcing a candidate solves the document again, so its loss counts other anaphors too."
-    return Table("Candidates", ["", "Entity", "", "Local score", "Loss if forced"], rows, note)
+    if expected is None:
+        return Table("Candidates", [*header, "Local score", "Loss if forced"], rows, note)
+    note = (
+        "The marginals are the softmax of the scores, and the answer has their greatest sum that "
+        "the hard formulas allow. A loss is how much that sum falls."
+    )
+    return Table(
+        "Candidates", [*header, "Score", "From other anaphors", "Loss if forced"], rows, note
+    )
 
 
-def _reasons(candidates: Sequence[Candidate]) -> Table:
+def _reasons(candidates: Sequence[Candidate], score: str) -> Table:
     columns = {
         str(number): dict(each.option.reasons)
         for number, each in enumerate(candidates, 1)
         if each.option and not each.excluded_by
     }
-    title = "Each formula's contribution to the local scores"
-    return Table(title, ["Formula", *columns], _contributions(columns.values(), "Local score"))
+    title = f"Each formula's contribution to the {score}s"
+    return Table(title, ["Formula", *columns], _contributions(columns.values(), score.capitalize()))
 
 
 def _contributions(columns: Collection[Mapping[str, float]], total: str) -> list[list[Cell]]:
@@ -173,5 +193,7 @@ def _objective(explanation: Explanation) -> Table:
     rows: list[list[Cell]] = [
         [label, weight(value)] for label, value in account.contributions.items() if value
     ]
-    rows.append(["Objective", weight(account.objective)])
-    return Table("The whole document's objective", ["Formula", "Contribution"], rows)
+    is_sum = _is_by_marginals(explanation)
+    rows.append(["Total" if is_sum else "Objective", weight(account.objective)])
+    title = "The scores of all the document's links" if is_sum else "The whole document's objective"
+    return Table(title, ["Formula", "Contribution"], rows)

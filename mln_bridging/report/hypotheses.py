@@ -10,7 +10,7 @@ from mln_bridging.report.conclusions import runs_against_its_sign
 from mln_bridging.report.tables import Cell, Number, Table, between, odds, p_value, weight
 
 _BLANK = Number("")
-_ROWS_SHOWN = {"genre": 30, "violations": 10, "weights": 30}
+_ROWS_SHOWN = {"genre": 30, "violations": 10, "weights": 30, "trained": 30}
 _COUNTS = ("Fires", "Gold", "Expected")
 _ESTIMATE = ("Weight", "Interval", "Odds ratio", "Odds interval", "Detectable")
 _COUNTED = {
@@ -33,6 +33,7 @@ def hypothesis_tables(summary: Figures) -> dict[str, Table]:
         "genre": _genres(found),
         "examples": _examples(found),
         "violations": _violations(found),
+        "trained": _trained(found),
         "hypotheses": _overview(found),
     }
     return {name: table for name, table in tables.items() if table.rows}
@@ -41,7 +42,7 @@ def hypothesis_tables(summary: Figures) -> dict[str, Table]:
 def terminal_tables(summary: Figures) -> Iterator[Table]:
     """The same, cut to what fits a screen. The main table comes last."""
     tables = hypothesis_tables(summary)
-    for name in ("genre", "violations", "weights"):
+    for name in ("genre", "violations", "weights", "trained"):
         if (table := tables.get(name)) and (name != "genre" or len(summary["hypotheses"]) == 1):
             rows = table.rows[: _ROWS_SHOWN[name]]
             if name == "violations":
@@ -84,6 +85,22 @@ def _weights(found: Figures) -> Table:
     header = ["Hypothesis", "Formula", *_COUNTS, *_ESTIMATE, "Remark"]
     note = "Where one of a formula's values always holds, only their differences mean anything."
     return Table("Each weight of the joint tests", header, rows, note)
+
+
+def _trained(found: Figures) -> Table:
+    rows = [
+        [name, key, _BLANK if tested is None else weight(tested), weight(trained)]
+        for name, finding in found.items()
+        for key, trained in finding.get("accuracy", {}).get("trained_weights", {}).items()
+        for tested in [finding.get("weights", {key: finding}).get(key, {}).get("weight")]
+    ]
+    note = (
+        "The test gives each anaphor the others' gold links. Training, here the mean over the "
+        "folds, has a penalty and must infer those links, so the two weights can differ."
+    )
+    return Table(
+        "Tested and trained weights", ["Hypothesis", "Formula", "Tested", "Trained"], rows, note
+    )
 
 
 def _figures(estimate: Figures) -> Iterator[Cell]:

@@ -23,7 +23,7 @@ _CALIBRATION_TABLES = ("calibration", "reliability")
 def result_names(is_ablation: bool, repeats: int, models: Iterable[str] = ()) -> list[str]:
     """Every file that an experiment may write, so that the folder is checked before the work."""
     tables = ["accuracy", "ablation" if is_ablation else "significance", *["seeds"] * (repeats > 1)]
-    tables += ["distance", "siblings", "genre", "relation", "errors", "weights"]
+    tables += ["distance", "siblings", "genre", "relation", "errors", "joint_inference", "weights"]
     tables += ["relation_types", "by_relation_type", *_CALIBRATION_TABLES]
     figures = _figure_names(plots.result_plot_names(() if is_ablation else models))
     return [*MAIN_FILES, *table_names(f"tables/{table}" for table in tables), *figures]
@@ -35,7 +35,14 @@ def resolve_names() -> list[str]:
 
 
 def hypothesis_names(has_accuracy: bool, repeats: int, labels: Iterable[str]) -> list[str]:
-    tables = ("hypotheses", "weights", "genre", "examples", "violations")
+    tables = (
+        "hypotheses",
+        "weights",
+        "genre",
+        "examples",
+        "violations",
+        *["trained"] * has_accuracy,
+    )
     names = ["results.json", "config.yaml", "report.html"]
     names += table_names(f"tables/{table}" for table in tables)
     names += _figure_names(plots.hypothesis_plot_names(labels))

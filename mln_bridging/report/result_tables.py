@@ -58,6 +58,7 @@ def result_tables(summary: Figures) -> dict[str, Table]:
         "by_relation_type": _by_relation_type(models),
         **calibration,
         "errors": _errors(models),
+        "joint_inference": _joint_inference(models),
         "weights": weights_table(models),
     }
     return {name: table for name, table in tables.items() if table.rows}
@@ -67,8 +68,8 @@ def terminal_tables(summary: Figures) -> list[Table]:
     """Those that fit a screen. The main one comes last, so that it stays in view."""
     tables, names, models = result_tables(summary), ["seeds", "ablation"], summary["models"]
     if summary["command"] == "compare":
-        names = ["weights", "distance", "siblings", "relation_types", "calibration"]
-        names += ["significance", "accuracy", "seeds"]
+        names = ["weights", "distance", "siblings", "joint_inference", "relation_types"]
+        names += ["calibration", "significance", "accuracy", "seeds"]
         markov = {name: figures for name, figures in models.items() if figures["formulas"]}
         tables["weights"] = weights_table(markov, _WEIGHTS_SHOWN // max(2, len(markov)) + 1)
         if len(summary["comparisons"]) > max(_TESTS_SHOWN, len(models)):
@@ -239,6 +240,16 @@ def _breakdown(models: Figures, kind: str) -> Table:
         if list(columns[0]) != ["unknown"]
     ]
     return Table(f"Accuracy (%) by {_BREAKDOWNS[kind]}", [kind.title(), "Anaphors", *models], rows)
+
+
+def _joint_inference(models: Figures) -> Table:
+    rows = [
+        [name, found["repaired"], found["caused"], found["repaired"] - found["caused"]]
+        for name, figures in models.items()
+        if (found := figures.get("siblings"))
+    ]
+    note = "Against the candidate that the anaphor's own score puts first, with the same weights."
+    return Table("Errors due to siblings", ["Model", "Repaired", "Caused", "Net"], rows, note)
 
 
 def _errors(models: Figures) -> Table:

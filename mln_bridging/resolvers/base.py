@@ -8,7 +8,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any, Generic, NamedTuple, Self, TypeVar
@@ -21,8 +21,9 @@ from mln_bridging.errors import SettingError
 from mln_bridging.predicates.core.registry import Antecedents, FittedState, Predicate
 from mln_bridging.predicates.extraction import EvidenceExtractor, FittedPredicates
 from mln_bridging.progress import track
+from mln_bridging.resolvers.calibration import BetaCalibration
 from mln_bridging.resolvers.resolution import Resolution, ScoreBreakdown, independent_breakdown
-from mln_bridging.settings import Settings
+from mln_bridging.settings import DecisionRule, Settings
 
 Prepared = TypeVar("Prepared")
 Anaphors = tuple[int, ...]
@@ -49,6 +50,9 @@ class Parameters:
     states: Mapping[str, FittedState] = field(default_factory=dict)
     formulas: str | None = None
     """A program with its weights written in."""
+    decision: DecisionRule = "map"
+    """The one for which the weights were learned."""
+    calibration: BetaCalibration | None = None
 
 
 @dataclass(frozen=True)
@@ -68,12 +72,12 @@ class TrainingJob(NamedTuple):
     prepared: list[Any]
     answers: Sequence[Antecedents]
 
-    def run(self) -> "Resolver[Any]":
+    def run(self, calibrate: bool) -> "Resolver[Any]":
         if not self.resolver.needs_training:
             return self.resolver
         # Sums depend on how many threads share them, and results must not depend on the machine.
         with threadpool_limits(1):
-            return self.resolver.learn(self.prepared, self.answers)
+            return self.resolver.learn(self.prepared, self.answers, calibrate)
 
 
 class Resolver(ABC, Generic[Prepared]):
@@ -107,7 +111,10 @@ class Resolver(ABC, Generic[Prepared]):
     @abstractmethod
     def decide(self, prepared: Prepared) -> Resolution: ...
 
-    def learn(self, prepared: Sequence[Prepared], answers: Sequence[Antecedents]) -> Self:
+    def learn(
+        self, prepared: Sequence[Prepared], answers: Sequence[Antecedents], calibrate: bool
+    ) -> Self:
+        """Without `calibrate`, it skips the work that only its probabilities need."""
         return self
 
     def for_corpus(self, training: Sequence[AnnotatedDocument]) -> Self:
@@ -140,22 +147,23 @@ class Resolver(ABC, Generic[Prepared]):
         answers = [annotated.antecedents for annotated in training]
         return TrainingJob(filtering, filtering.prepare_all(training, anaphors, memo), answers)
 
-    def fit(self, training: Sequence[AnnotatedDocument]) -> "Resolver[Any]":
+    def fit(self, training: Sequence[AnnotatedDocument], calibrate: bool = True) -> "Resolver[Any]":
         resolver = self.for_corpus(training)
         resolver.warn_of_missing_layers([annotated.document for annotated in training])
-        return resolver.training_job(training, {}).run()
+        return resolver.training_job(training, {}).run(calibrate)
 
     def predict(self, document: Document, *, probabilities: bool = False) -> Resolution:
         return self.resolve(self.prepare(document, self.anaphors(document)), probabilities)
 
     def resolve(self, prepared: Prepared, probabilities: bool) -> Resolution:
         """The decision, if wanted with the probability of each link."""
-        resolution = self.decide(prepared)
-        least = self.settings.inference.min_probability * self.gives_probabilities
-        if not (probabilities or least):
-            return resolution
-        found = replace(resolution, probabilities=self.probabilities(prepared, resolution))
-        return found.with_sure_links(least)
+        if not (probabilities or self.least_probability):
+            return self.decide(prepared)
+        return self.decide_with_probabilities(prepared).with_sure_links(self.least_probability)
+
+    @property
+    def least_probability(self) -> float:
+        return self.settings.inference.min_probability * self.gives_probabilities
 
     def with_parameters(self, parameters: Parameters) -> Self:
         trained = copy.copy(self)
@@ -177,8 +185,7 @@ class Resolver(ABC, Generic[Prepared]):
         """The fitted parts without which it cannot decide."""
         return set(self.fitted.estimators)
 
-    def probabilities(self, prepared: Prepared, resolution: Resolution) -> dict[int, float]:
-        """The probability of each chosen link."""
+    def decide_with_probabilities(self, prepared: Prepared) -> Resolution:
         remedy = "Use a Markov logic model, or leave out --probabilities."
         raise SettingError(f"{self.name} gives no probabilities", remedy)
 

@@ -1,6 +1,6 @@
-"""Reading a MAP state as links, with each formula's part in them."""
+"""Reading a state as links, with each formula's part in them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -13,9 +13,10 @@ from mln_bridging.predicates.core.document import Indices
 from mln_bridging.predicates.core.facts import Scores
 from mln_bridging.resolvers.grounding import GroundDocument, index_of, indices_of, link_atom
 from mln_bridging.resolvers.programs import ANAPHOR, COREFERENT, LINK, SIBLING, is_global
-from mln_bridging.resolvers.resolution import CandidateScores, Resolution, Support, Unproven
+from mln_bridging.resolvers.resolution import CandidateScores, Unproven
 
 Weights = Mapping[WeightKey, float]
+Links = Mapping[int, set[int]]
 
 
 def weight_name(key: WeightKey) -> str:
@@ -23,28 +24,12 @@ def weight_name(key: WeightKey) -> str:
     return f"{label}({', '.join(constants)})" if constants else label
 
 
-def chosen_links(solution: Solution) -> dict[int, set[int]]:
+def chosen_links(solution: Solution) -> Links:
     """Each resolved anaphor's entities. There are several only if a user has dropped f1."""
     links = defaultdict(set)
     for anaphor, entity in solution.true_atoms(LINK):
         links[index_of(anaphor)].add(index_of(entity))
     return dict(links)
-
-
-def resolution_of(ground: GroundDocument, solution: Solution, weights: Weights) -> Resolution:
-    scores, links = candidate_scores(ground, weights), chosen_links(solution)
-    antecedents: dict[int, int | None] = dict.fromkeys(ground.evidence.pairs.anaphors.tolist())
-    for anaphor, entities in links.items():
-        best = scores.options(anaphor, 0, also=entities) if len(entities) > 1 else []
-        antecedents[anaphor] = best[0].entity if best else min(entities)
-    totals: dict[int, Counter[tuple[str, int]]] = defaultdict(Counter)
-    for anaphor, label, other, weight in _support(solution, weights, links):
-        totals[anaphor][label, other] += weight  # type: ignore[assignment]
-    support = {
-        anaphor: [Support(*key, weight) for key, weight in sorted(found.items()) if weight]
-        for anaphor, found in totals.items()
-    }
-    return Resolution(antecedents, scores, support=support, unproven=unproven(solution))
 
 
 def unproven(solution: Solution) -> Unproven | None:
@@ -53,7 +38,7 @@ def unproven(solution: Solution) -> Unproven | None:
     return Unproven(solution.gap, solution.costliest_formula or "the hard formulas")
 
 
-def _columns(table: Table) -> list[Indices]:
+def index_columns(table: Table) -> list[Indices]:
     return [indices_of(column) for column in table if isinstance(column, Symbols)]
 
 
@@ -75,12 +60,12 @@ def _taken(gains: sparse.csr_array, sources: Indices) -> sparse.csr_array:
 
 
 def _link_sources(pairs: CandidatePairs, links: Table) -> Indices:
-    anaphors, entities = _columns(links)
+    anaphors, entities = index_columns(links)
     return _sources(pairs.rows(np.searchsorted(pairs.anaphors, anaphors), entities), len(pairs))
 
 
 def _anaphor_sources(pairs: CandidatePairs, atoms: Table) -> Indices:
-    positions = np.searchsorted(pairs.anaphors, _columns(atoms)[0])
+    positions = np.searchsorted(pairs.anaphors, index_columns(atoms)[0])
     return _sources(positions, len(pairs.anaphors))[pairs.anaphor]
 
 
@@ -97,7 +82,7 @@ def coreference_scores(ground: GroundDocument, weights: Weights) -> Scores:
     network, anaphors = ground.network.weighing(weights), ground.evidence.pairs.anaphors
     atoms, gains = atom_gains(network, COREFERENT, network.weight_vector(weights))
     scores = np.full(len(anaphors), -np.inf)
-    np.maximum.at(scores, np.searchsorted(anaphors, _columns(atoms)[0]), gains)
+    np.maximum.at(scores, np.searchsorted(anaphors, index_columns(atoms)[0]), gains)
     return scores
 
 
@@ -124,8 +109,8 @@ def candidate_scores(ground: GroundDocument, weights: Weights) -> CandidateScore
     )
 
 
-def _support(
-    solution: Solution, weights: Weights, links: Mapping[int, set[int]]
+def joint_support(
+    solution: Solution, weights: Weights, links: Links
 ) -> Iterator[tuple[int, str, int, float]]:
     """Each anaphor with a formula, another anaphor, and what the formula gives for the two."""
     network, declared = solution.network, solution.network.program.declarations
@@ -133,7 +118,7 @@ def _support(
         siblings = {tuple(map(index_of, atom)) for atom in solution.true_atoms(SIBLING)}
         found = network.atom_contributions(SIBLING, weights, by_constant=True)
         labels = _weight_names(found)
-        gains, (firsts, seconds) = found.gains.tocoo(), _columns(found.atoms)
+        gains, (firsts, seconds) = found.gains.tocoo(), index_columns(found.atoms)
         for row, column, gain in zip(gains.row, gains.col, gains.data.tolist(), strict=True):
             first, second = int(firsts[row]), int(seconds[row])
             if first != second and (first, second) in siblings:

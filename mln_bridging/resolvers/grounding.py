@@ -35,6 +35,10 @@ def link_atom(anaphor: int, entity: int) -> GroundAtom:
     return LINK, (f"M{anaphor}", f"E{entity}")
 
 
+def link_table(links: Mapping[int, int]) -> Table:
+    return Symbols.of(f"M{m}" for m in links), Symbols.of(f"E{e}" for e in links.values())
+
+
 def relation_atom(anaphor: int, name: str) -> GroundAtom:
     return RELATION, (f"M{anaphor}", name)
 
@@ -133,7 +137,7 @@ class GroundDocument:
         network = ground(program, Evidence(tables, self.constants.domains))
         return replace(self, evidence=_less_used(self.evidence, program), network=network)
 
-    @property
+    @cached_property
     def preference(self) -> dict[str, tuple[Table, Indices]]:
         """Among equal scores, an antecedent is better than none, and a nearer one better still.
 

@@ -3,9 +3,13 @@
 import copy
 import dataclasses
 import logging
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 from typing import Self
+
+import numpy as np
 
 from mln_bridging import logic
 from mln_bridging.corpus import AnnotatedDocument, Document
@@ -13,20 +17,21 @@ from mln_bridging.corpus.links import relation_counts, relation_types
 from mln_bridging.errors import LogicError, SettingError
 from mln_bridging.logic import (
     Example,
-    GroundAtom,
     Learner,
     Likelihood,
+    MeanFieldLearner,
     Program,
-    Solution,
     WeightKey,
     complete,
 )
-from mln_bridging.logic.learning.kinds import learner_class
+from mln_bridging.logic.learning.kinds import LearnerName, learner_class
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.core.registry import Antecedents, FittedState, Predicate
 from mln_bridging.predicates.extraction import FittedPredicates
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
-from mln_bridging.resolvers.decoding import chosen_links, resolution_of, unproven, weight_name
+from mln_bridging.resolvers.calibration import BetaCalibration
+from mln_bridging.resolvers.decisions import MapDecision, MarginalDecision
+from mln_bridging.resolvers.decoding import chosen_links, unproven, weight_name
 from mln_bridging.resolvers.grounding import GroundDocument, link_atom
 from mln_bridging.resolvers.own_atoms import inferred_atom, own_atoms_about, true_own_atoms
 from mln_bridging.resolvers.programs import (
@@ -36,18 +41,21 @@ from mln_bridging.resolvers.programs import (
     model_program,
     unknown_constants,
     unknown_relation_types,
+    update_count,
     with_relation_types,
     without_relations,
 )
-from mln_bridging.resolvers.relations import learn_relation_weights, scored_relations
+from mln_bridging.resolvers.relations import (
+    learn_relation_weights,
+    learn_typed_link_weights,
+    scored_relations,
+)
 from mln_bridging.resolvers.resolution import (
-    Alternative,
     ExplainedAtom,
     Resolution,
     ScoreBreakdown,
-    differences,
 )
-from mln_bridging.settings import LearnerSettings, Settings
+from mln_bridging.settings import DecisionRule, LearnerSettings, Settings
 
 ATOMS_EXPLAINED = 20
 
@@ -67,7 +75,7 @@ class MarkovResolver(Resolver[GroundDocument]):
         self.program = program or model_program(settings)
         super().__init__(name, settings)
         self._weights: Mapping[WeightKey, float] = self.program.initial_weights
-        self._learner = _learner(settings.learner)
+        self._learner = _learner(settings.learner, self.program)
         for fault in unknown_constants(self.program, catalogue(settings.predicates)):
             _log.warning("%s", fault)
 
@@ -125,9 +133,18 @@ class MarkovResolver(Resolver[GroundDocument]):
         states, facts = self.fitted.fit(evidence, answers, self.settings)
         return states, [each.with_facts(more) for each, more in zip(prepared, facts, strict=True)]
 
-    def learn(self, prepared: Sequence[GroundDocument], answers: Sequence[Antecedents]) -> Self:
+    def learn(
+        self, prepared: Sequence[GroundDocument], answers: Sequence[Antecedents], calibrate: bool
+    ) -> Self:
         states, fitted = self.fit_predicates(prepared, answers)
         states = {**self.parameters.states, **states}
+        calibration = self._calibration(fitted, answers) if calibrate else None
+        fitting = self.with_parameters(Parameters(states=states, calibration=calibration))
+        return fitting._learn_weights(fitted, answers)
+
+    def _learn_weights(
+        self, fitted: Sequence[GroundDocument], answers: Sequence[Antecedents]
+    ) -> Self:
         examples = [
             Example(ground.network, ground.target(gold), ground.preference)
             for ground, gold in zip(fitted, answers, strict=True)
@@ -139,8 +156,30 @@ class MarkovResolver(Resolver[GroundDocument]):
             self._link_program, examples, self._learner, seed, prune=prune, budget=budget
         )
         curve = [{"epoch": epoch.number, "loss": epoch.loss} for epoch in learned.curve]
-        trained = self.with_parameters(Parameters(curve=curve, states=states))
+        rule: DecisionRule = "marginals" if isinstance(self._learner, MeanFieldLearner) else "map"
+        parameters = dataclasses.replace(self.parameters, curve=curve, decision=rule)
+        trained = self.with_parameters(parameters)
         return trained.learn_relations(learned.weights, fitted, answers)
+
+    def _calibration(
+        self, fitted: Sequence[GroundDocument], answers: Sequence[Antecedents]
+    ) -> BetaCalibration:
+        """Fitted to the links that weights from each half of the texts give on the other half."""
+        numbers: dict[str, int] = {}
+        halves = [numbers.setdefault(each.evidence.text_name, len(numbers)) % 2 for each in fitted]
+        marginals, are_right = list[float](), list[bool]()
+        for half in sorted(set(halves)):
+            is_held_out = np.equal(halves, half)
+            rest = np.flatnonzero(~is_held_out).tolist()
+            model = self._learn_weights([fitted[at] for at in rest], [answers[at] for at in rest])
+            for ground, gold in compress(zip(fitted, answers, strict=True), is_held_out):
+                decision = model._decision(model._with_relations(ground))
+                links = _linked(model._shifted(decision).antecedents())
+                # Nothing is known of a given anaphor for which no antecedent is annotated.
+                links = {m: e for m, e in links.items() if self.recognizes or gold.get(m)}
+                marginals += decision.marginals(links).tolist()
+                are_right += [entity in gold.get(m, ()) for m, entity in links.items()]
+        return BetaCalibration.fitted(marginals, are_right, self.parameters.calibration)
 
     def learn_relations(
         self,
@@ -158,6 +197,10 @@ class MarkovResolver(Resolver[GroundDocument]):
             weights |= learn_relation_weights(
                 program, weights, fitted, answers, learner, seed, budget
             )
+            if isinstance(self._learner, MeanFieldLearner):
+                weights |= learn_typed_link_weights(
+                    program, weights, fitted, answers, self._learner
+                )
         text = str(program.with_weights(weights))
         parameters = dataclasses.replace(self.parameters, weights=_named(weights), formulas=text)
         trained = self.with_parameters(parameters)
@@ -173,12 +216,26 @@ class MarkovResolver(Resolver[GroundDocument]):
         return super().restored(named, origin)
 
     def decide(self, prepared: GroundDocument) -> Resolution:
-        ground = self._for_decision(prepared)
-        solution = self._solve(ground)
+        return self._resolution(self._shifted(self._decision(self._with_fitted(prepared))))
+
+    def decide_with_probabilities(self, prepared: GroundDocument) -> Resolution:
+        decision = self._decision(self._with_fitted(prepared))
+        resolution = self._resolution(self._shifted(decision))
+        links = _linked(resolution.antecedents)
+        if calibration := self.parameters.calibration:
+            chances = calibration(decision.marginals(links)).tolist()
+        else:  # A model of format 1 or 2 keeps the probabilities that it had.
+            exact = decision.ground.network.marginals(
+                self._weights, self.settings.seed, query=[LINK]
+            )
+            chances = [exact[link_atom(*link)] for link in links.items()]
+        return dataclasses.replace(resolution, probabilities=dict(zip(links, chances, strict=True)))
+
+    def _resolution(self, decision: MapDecision) -> Resolution:
         return dataclasses.replace(
-            resolution_of(ground, solution, self._weights),
-            relations=scored_relations(solution, self._weights, chosen_links(solution)),
-            atoms=true_own_atoms(solution),
+            decision.resolution(),
+            relations=scored_relations(decision.solution, self._weights, decision.links),
+            atoms=true_own_atoms(decision.solution),
         )
 
     def relations_given(
@@ -193,63 +250,40 @@ class MarkovResolver(Resolver[GroundDocument]):
         found = scored_relations(solution, weights, chosen_links(solution))
         return {m: tuple(each.name for each in own if each.is_chosen) for m, own in found.items()}
 
-    def probabilities(self, prepared: GroundDocument, resolution: Resolution) -> dict[int, float]:
-        network = self._with_fitted(prepared).network
-        marginals = network.marginals(self._weights, self.settings.seed, query=[LINK])
-        return {
-            anaphor: marginals[link_atom(anaphor, entity)]
-            for anaphor, entity in resolution.antecedents.items()
-            if entity is not None
-        }
-
     def breakdown(
         self, prepared: GroundDocument, anaphor: int, entities: Iterable[int]
     ) -> ScoreBreakdown:
-        ground, weights = self._for_decision(prepared), self._weights
-        free = self._solve(ground)
-        if doubt := unproven(free):
+        decision = self._shifted(self._decision(self._with_fitted(prepared)))
+        if doubt := unproven(free := decision.solution):
             _log.warning(_UNPROVEN, doubt.gap, doubt.formula)
-        totals, links = ground.network.contributions(free, weights), chosen_links(free)
-
-        def forced(atom: GroundAtom, value: bool) -> Alternative:
-            solution = self._solve(ground, {atom: value})
-            if not solution.has_state:
-                return Alternative(impossible_by=solution.conflict or ("inference.budget",))
-            now = chosen_links(solution)
-            moved = {
-                other: min(now.get(other, ()), default=None)
-                for other in sorted({*links, *now} - {anaphor})
-                if links.get(other) != now.get(other)
-            }
-            changes = differences(totals, ground.network.contributions(solution, weights))
-            return Alternative(changes, moved)
-
-        pool = set(ground.evidence.pairs.pool.tolist())
+        forced, totals = partial(decision.alternative, anaphor), decision.contributions(free)
+        pool = set(decision.ground.evidence.pairs.pool.tolist())
         alternatives = {e: forced(link_atom(anaphor, e), True) for e in entities if e in pool}
         atoms = [
             ExplainedAtom(inferred_atom(self.program, atom), value, forced(atom, not value))
             for atom, value in own_atoms_about(free, anaphor, alternatives)[:ATOMS_EXPLAINED]
         ]
-        return ScoreBreakdown(free.objective, totals, alternatives, atoms)
+        right = decision.expected_right(free)
+        return ScoreBreakdown(math.fsum(totals.values()), totals, alternatives, atoms, right)
 
-    def _for_decision(self, prepared: GroundDocument) -> GroundDocument:
-        return self._with_fitted(prepared)
+    def _decision(self, ground: GroundDocument) -> MapDecision:
+        rule = self.settings.inference.decision or self.parameters.decision
+        make = MarginalDecision.of if rule == "marginals" else MapDecision
+        return make(ground, self._weights, self._budget(ground))
+
+    def _shifted(self, decision: MapDecision) -> MapDecision:
+        """With what moves the decision and not the probabilities."""
+        return decision
 
     def _with_predicted_facts(self, prepared: GroundDocument) -> GroundDocument:
         return prepared.with_facts(self.fitted.predict(self.parameters.states, prepared.evidence))
 
     def _with_fitted(self, prepared: GroundDocument) -> GroundDocument:
-        ground = self._with_predicted_facts(prepared)
+        return self._with_relations(self._with_predicted_facts(prepared))
+
+    def _with_relations(self, ground: GroundDocument) -> GroundDocument:
         lacks_relations = self.has_relations and RELATION not in ground.network.program.predicates
         return ground.regrounded(self.program) if lacks_relations else ground
-
-    def _solve(
-        self, ground: GroundDocument, clamp: dict[GroundAtom, bool] | None = None
-    ) -> Solution:
-        network, preference = ground.network, ground.preference
-        return network.solve(
-            self._weights, clamp=clamp, preference=preference, budget=self._budget(ground)
-        )
 
     def _budget(self, *documents: GroundDocument) -> int | None:
         """That of the longest."""
@@ -264,14 +298,20 @@ def learner_options(name: str) -> list[str]:
     return ["name", "prune", *own]
 
 
-def _learner(settings: LearnerSettings) -> Learner:
+def _learner(settings: LearnerSettings, program: Program) -> Learner:
     options = settings.model_dump(exclude={"name", "prune"}, exclude_none=True)
     known = learner_options(settings.name)
     for name in options.keys() - known:
         remedy = f"It has: {', '.join(known[1:])}."
         raise SettingError(f"the {settings.name} learner has no setting {name}", remedy)
+    if settings.name == LearnerName.meanfield:
+        options["updates"] = update_count(program)
     learner: Learner = learner_class(settings.name)(**options)
     return learner
+
+
+def _linked(antecedents: Mapping[int, int | None]) -> dict[int, int]:
+    return {anaphor: entity for anaphor, entity in antecedents.items() if entity is not None}
 
 
 def _named(weights: Mapping[WeightKey, float]) -> dict[str, float]:

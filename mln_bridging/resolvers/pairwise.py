@@ -56,7 +56,9 @@ class PairwiseResolver(Resolver[DocumentEvidence]):
     def prepare(self, document: Document, anaphors: Sequence[int]) -> DocumentEvidence:
         return self.extractor.extract(document, anaphors)
 
-    def learn(self, prepared: Sequence[DocumentEvidence], answers: Sequence[Antecedents]) -> Self:
+    def learn(
+        self, prepared: Sequence[DocumentEvidence], answers: Sequence[Antecedents], calibrate: bool
+    ) -> Self:
         states, fitted = self.fitted.fit(prepared, answers, self.settings)
         columns = [
             list(self._columns(evidence.pairs, evidence.facts | more))

@@ -90,6 +90,15 @@ def decides_coreference(program: Program) -> bool:
     return {COREFERENT, "mayCorefer"} <= program.predicates
 
 
+def update_count(program: Program) -> int:
+    """How many mean-field updates it takes for an anaphor to hear of the others.
+
+    Any more would bring its own opinion back to it, which costs accuracy.
+    """
+    own = program.hidden & program.predicates - REGISTERED.keys()
+    return 1 + len(own)
+
+
 def without_relations(program: Program) -> Program:
     """The program less the formulas that mention relation types."""
     if RELATION not in program.predicates:
@@ -109,6 +118,16 @@ def is_about_relations(formula: Formula, program: Program) -> bool:
     conclusion = body.parts[1] if isinstance(body, Implies) else body
     return (conclusion.predicates & program.hidden or body.predicates & program.hidden) == {
         RELATION
+    }
+
+
+def typing_given_link(program: Program) -> set[str]:
+    """The soft formulas that choose types by the link. If marginals decide, the link goes first."""
+    return {
+        formula.label
+        for formula in program.formulas
+        if not formula.is_hard and is_about_relations(formula, program)
+        if formula.predicates & program.hidden != {RELATION}
     }
 
 

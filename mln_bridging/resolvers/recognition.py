@@ -14,11 +14,10 @@ from mln_bridging.predicates.core.facts import of_anaphors
 from mln_bridging.predicates.fitted.recogniser import FirstMentions, apply_filter, fit_filter
 from mln_bridging.progress import track
 from mln_bridging.resolvers.base import Anaphors, Memo, Parameters, TrainingJob
-from mln_bridging.resolvers.decoding import coreference_scores, link_scores
-from mln_bridging.resolvers.grounding import GroundDocument
+from mln_bridging.resolvers.decisions import MapDecision
 from mln_bridging.resolvers.markov import MarkovResolver
 from mln_bridging.resolvers.predicted import with_predicted_mentions
-from mln_bridging.resolvers.programs import ANAPHOR, BONUS, decides_coreference, model_program
+from mln_bridging.resolvers.programs import ANAPHOR, BONUS, model_program
 from mln_bridging.settings import Settings
 from mln_bridging.text.tuned import TunedMentionFinder, mention_finder
 
@@ -90,15 +89,11 @@ class RecognitionResolver(MarkovResolver):
         features, inputs = self.extractor.features(document), self.extractor.inputs
         return FirstMentions.of(features, inputs["mentionFilter"])
 
-    def _for_decision(self, prepared: GroundDocument) -> GroundDocument:
-        # The MAP state compares one link with none. Whether a mention is an anaphor should not
+    def _shifted(self, decision: MapDecision) -> MapDecision:
+        # Either decision compares one link with none. Whether a mention is an anaphor should not
         # depend on which link is right, so it gets the pooled odds of all its links.
-        ground = super()._for_decision(prepared)
-        pairs, (scores, allowed) = ground.evidence.pairs, link_scores(ground, self._weights)
+        pairs, (scores, allowed) = decision.ground.evidence.pairs, decision.link_scores()
         blocks = (scores[block][allowed[block]] for block in pairs.blocks)
         pooled = np.array([np.logaddexp.reduce(s - s.max()) if len(s) else 0.0 for s in blocks])
         bonus = self.settings.recognition.pooling * pooled + self.settings.recognition.bias
-        if decides_coreference(self.program):
-            # Old and new are both ways of being no anaphor, so their odds are pooled too.
-            bonus -= np.logaddexp(0, -np.abs(coreference_scores(ground, self._weights)))
-        return ground.with_facts({BONUS: of_anaphors(pairs, bonus)})
+        return decision.with_facts({BONUS: of_anaphors(pairs, bonus - decision.unheard_rivals())})

@@ -1,6 +1,6 @@
 """Relation types: the formulas over `hasRelation`, their weights, and each link's types."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,9 @@ from mln_bridging import logic
 from mln_bridging.logic import (
     Example,
     GroundAtom,
+    Learner,
     Likelihood,
+    MeanFieldLearner,
     Program,
     Solution,
     Symbols,
@@ -20,7 +22,13 @@ from mln_bridging.logic.learning.targets import reachable_gold
 from mln_bridging.predicates.core.registry import Antecedents
 from mln_bridging.resolvers.decoding import weight_name
 from mln_bridging.resolvers.grounding import GroundDocument, relation_atom
-from mln_bridging.resolvers.programs import ANAPHOR, RELATION, RELATION_TYPE
+from mln_bridging.resolvers.programs import (
+    ANAPHOR,
+    RELATION,
+    RELATION_TYPE,
+    is_about_relations,
+    typing_given_link,
+)
 from mln_bridging.resolvers.resolution import ScoredRelation
 
 REJECTED_KEPT = 2
@@ -41,23 +49,56 @@ def learn_relation_weights(
     gold types. The second keeps these formulas from counting again what the others have counted.
     """
     open_labels = {f.label for f in program.formulas if RELATION in f.predicates}
-    held = (
-        replace(weighed, weight=replace(weighed.weight, fixed=True))
-        if weighed.weight and formula.label not in open_labels
-        else formula
-        for formula, weighed in zip(
-            program.formulas, program.with_weights(link_weights).formulas, strict=True
-        )
-    )
     examples = [
         _example(ground.regrounded(program), gold)
         for ground, gold in zip(documents, answers, strict=True)
         if gold.relations and len(ground.evidence.pairs)
     ]
+    return _learn_only(open_labels, program, link_weights, examples, learner, seed, budget)
+
+
+def learn_typed_link_weights(
+    program: Program,
+    weights: Mapping[WeightKey, float],
+    documents: Sequence[GroundDocument],
+    answers: Sequence[Antecedents],
+    learner: MeanFieldLearner,
+) -> dict[WeightKey, float]:
+    """Those of the formulas that choose a link by its types, which must then be inferred too."""
+    typed = (f for f in program.formulas if RELATION in f.predicates and not f.is_hard)
+    if not (labels := {f.label for f in typed if not is_about_relations(f, program)}):
+        return {}
+    program = program.without(typing_given_link(program))
+    examples = [
+        Example(ground.regrounded(program).network, ground.target(gold))
+        for ground, gold in zip(documents, answers, strict=True)
+        if len(ground.evidence.pairs)
+    ]
+    return _learn_only(labels, program, weights, examples, learner)
+
+
+def _learn_only(
+    labels: Set[str],
+    program: Program,
+    weights: Mapping[WeightKey, float],
+    examples: Sequence[Example],
+    learner: Learner,
+    seed: int = 0,
+    budget: int | None = None,
+) -> dict[WeightKey, float]:
+    """The weights of some formulas, with all others held at `weights`."""
+    held = (
+        replace(weighed, weight=replace(weighed.weight, fixed=True))
+        if weighed.weight and formula.label not in labels
+        else formula
+        for formula, weighed in zip(
+            program.formulas, program.with_weights(weights).formulas, strict=True
+        )
+    )
     learned = logic.learn(
         replace(program, formulas=tuple(held)), examples, learner, seed, budget=budget
     )
-    return {key: weight for key, weight in learned.weights.items() if key[0] in open_labels}
+    return {key: weight for key, weight in learned.weights.items() if key[0] in labels}
 
 
 def _example(ground: GroundDocument, gold: Antecedents) -> Example:

@@ -31,6 +31,8 @@ class ScoredCandidate(NamedTuple):
     """Its place among all of the anaphor's candidates, from 1."""
     not_local_because: str = ""
     """Why it loses a tie to the anaphor's local candidates, if it does."""
+    joint: float = 0.0
+    """The part of the score that comes from other anaphors. A MAP decision has none."""
 
 
 class ScoredRelation(NamedTuple):
@@ -82,6 +84,8 @@ class CandidateScores:
     """For each row, the rule that excludes it or ""; empty if there are no such rules."""
     exclusion: Indices | None = None
     """As in `CandidatePairs`, for a resolver that prefers local candidates."""
+    joint: NDArray[np.float64] | None = None
+    """If marginals decide, the part of each row's score that comes from other anaphors."""
 
     @cached_property
     def totals(self) -> NDArray[np.float64]:
@@ -91,10 +95,13 @@ class CandidateScores:
     def rows(self, anaphor: int) -> range:
         return range(*np.searchsorted(self.anaphor, [anaphor, anaphor + 1]).tolist())
 
-    def ranking(self, anaphor: int) -> list[int]:
-        """The anaphor's rows, the best first and the forbidden last."""
+    def ranking(self, anaphor: int, alone: bool = False) -> list[int]:
+        """The anaphor's rows, the best first and the forbidden last. `alone` leaves out `joint`."""
         rows = self.rows(anaphor)
-        keys = [-self.totals[rows.start : rows.stop].round(SCORE_DIGITS)]
+        scores = self.totals[rows.start : rows.stop]
+        if alone and self.joint is not None:
+            scores = scores - self.joint[rows.start : rows.stop]
+        keys = [-scores.round(SCORE_DIGITS)]
         if self.exclusion is not None:
             keys.insert(0, np.sign(self.exclusion[rows.start : rows.stop], dtype=float))
         ranked = (rows.start + np.lexsort(keys)).tolist()
@@ -107,7 +114,8 @@ class CandidateScores:
         return int(self.entity[rows[scores.argmax()]]) if rows else None
 
     def best(self, anaphor: int) -> int | None:
-        ranking = self.ranking(anaphor)
+        """The entity that the anaphor would take on its own."""
+        ranking = self.ranking(anaphor, alone=True)
         return (
             int(self.entity[ranking[0]]) if ranking and not self._forbidden_by(ranking[0]) else None
         )
@@ -142,6 +150,7 @@ class CandidateScores:
             self._forbidden_by(row),
             rank,
             "" if self.exclusion is None else NOT_LOCAL_BECAUSE[self.exclusion[row]],
+            0.0 if self.joint is None else float(self.joint[row]),
         )
 
 
@@ -188,6 +197,8 @@ class Alternative:
     moved: Mapping[int, int | None] = field(default_factory=dict)
     """The other anaphors that change their antecedent with it."""
     impossible_by: tuple[str, ...] = ()
+    expected_right: float | None = None
+    """If marginals decide, how many anaphors this answer is expected to have right."""
 
     @property
     def loss(self) -> float | None:
@@ -209,6 +220,8 @@ class ScoreBreakdown:
     alternatives: Mapping[int, Alternative]
     atoms: Sequence[ExplainedAtom] = ()
     """The atoms of the user's own hidden predicates that bear on the anaphor."""
+    expected_right: float | None = None
+    """If marginals decide, how many anaphors the answer is expected to have right."""
 
 
 def differences(before: Mapping[str, float], after: Mapping[str, float]) -> dict[str, float]:

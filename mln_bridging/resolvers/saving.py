@@ -26,13 +26,15 @@ from mln_bridging.knowledge.finetuned.adapter import IN_A_MODEL, Adapter
 from mln_bridging.nn.mlp import FeatureTable
 from mln_bridging.predicates.core.registry import FittedState
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
+from mln_bridging.resolvers.calibration import BetaCalibration
 from mln_bridging.resolvers.kinds import build_resolver
 from mln_bridging.resolvers.programs import recorded_program
 from mln_bridging.resolvers.recognition import MENTION_FILTER
-from mln_bridging.settings import Settings
+from mln_bridging.settings import DecisionRule, Settings
+from mln_bridging.upgrade import StoredSettings
 from mln_bridging.versioned import read_versioned
 
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 MANIFEST = "model.json"
 
 _log = logging.getLogger(__name__)
@@ -61,7 +63,7 @@ class Manifest(BaseModel):
     name: str
     recognition: bool
     """Whether the folder has a `recognition` part."""
-    settings: Settings
+    settings: StoredSettings
     counts: str
     encoder: EncoderRecord | None = None
     """None if the model reads no encoder, and in format 1."""
@@ -71,6 +73,10 @@ class Manifest(BaseModel):
     """Of formulas.mln, as `train` wrote it. None in format 1."""
     versions: dict[str, str]
     weights: dict[str, float]
+    decision: DecisionRule = "map"
+    """The one for which the weights were learned. Before format 3 there was no other."""
+    calibration: BetaCalibration | None = None
+    """None if the model gives no probabilities, and before format 3."""
     learning_curve: list[dict[str, float]]
     fitted: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]+\.(json|npz)$")], str]
     """Each file in `fitted/`, with a digest of its arrays."""
@@ -168,9 +174,11 @@ def load_model(folder: Path, manifest: Manifest, settings: Settings, source: str
     if (counts := resolver.extractor.knowledge.counts_identity) != manifest.counts:
         message = "%s was trained with other counts (%s, now %s), so its weights may not fit"
         _log.warning(message, manifest.name, manifest.counts, counts)
-    parameters = Parameters(manifest.weights, manifest.learning_curve, states, text)
+    deciding = manifest.decision, manifest.calibration
+    parameters = Parameters(manifest.weights, manifest.learning_curve, states, text, *deciding)
     texts = frozenset((*manifest.trained_on.documents, *manifest.trained_on.earlier_documents))
-    return resolver.restored(parameters, Origin(source, digest(text, manifest.fitted), texts))
+    origin = Origin(source, digest(text, manifest.fitted, deciding), texts)
+    return resolver.restored(parameters, origin)
 
 
 def _check_encoder(manifest: Manifest, encoder: str) -> None:
@@ -233,6 +241,8 @@ def _files(
         formulas_sha256=learned.formulas and text_checksum(learned.formulas),
         versions=versions,
         weights={} if learned.formulas else dict(learned.weights),
+        decision=learned.decision,
+        calibration=learned.calibration,
         learning_curve=[dict(point) for point in learned.curve],
         fitted=fitted,
         trained_on=training,

@@ -79,16 +79,6 @@ def test_signs_and_fixed_weights_are_kept(learner):
     assert weights["kin", ()] > 0
 
 
-@pytest.mark.slow
-def test_the_second_stage_fits_joint_weights_on_map_states():
-    program = parse_program(BASE + OPEN)
-    given = examples(program)
-    local = learn(program.without(["kin"]), examples(program.without(["kin"])), Likelihood())
-    weights = learn(program, given, Likelihood(joint_epochs=4, joint_rate=0.2)).weights
-    assert weights["fruit", ()] == pytest.approx(local.weights["fruit", ()], rel=1e-3)
-    assert accuracy(program, weights) > accuracy(program, local.weights) + 0.1
-
-
 def test_likelihood_finds_the_log_odds_of_each_constant():
     facts = [f"Kind({i}, {'Oak' if i < 4 else 'elm'})" for i in range(9)]
     true = ["P(0)", "P(1)", "P(2)", "P(4)", "?P(8)"]

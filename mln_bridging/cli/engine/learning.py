@@ -53,7 +53,8 @@ def learn(
         LearnerName, typer.Option(help="The algorithm. For calibrated marginals, use likelihood.")
     ] = LearnerName.perceptron,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help="Passes over the data (not for likelihood).")
+        int | None,
+        typer.Option(min=1, help="Passes over the data (not for likelihood or meanfield)."),
     ] = None,
     rate: Annotated[
         float | None, typer.Option(min=0, help="The learning rate (perceptron, torch).")
@@ -61,7 +62,8 @@ def learn(
     l2: Annotated[
         float | None,
         typer.Option(
-            min=0, help="The L2 penalty on the change of the weights (likelihood, torch)."
+            min=0,
+            help="The L2 penalty on the change of the weights (likelihood, meanfield, torch).",
         ),
     ] = None,
     prune: Annotated[

@@ -69,10 +69,11 @@ class LiftedGroundings:
             np.ones(len(self.layout.starts), bool),
             np.zeros((room, 1 + self.plans.steps.shape[1]), np.int32),
             np.zeros(room),
+            np.zeros(0),
         )
 
-    def _gains(self, holds: Bools, spare: bool) -> Floats:
-        output = self._output()
+    def _gains(self, holds: Bools, spare: bool, chances: Floats | None = None) -> Floats:
+        output = self._output() if chances is None else self._output()._replace(chances=chances)
         for plan in self._leading:
             scan(self.plans, plan, WHOLE, 1.0, spare, holds, self.layout.block_of, output)
         return output.gains
@@ -97,6 +98,10 @@ class LiftedGroundings:
                     scan(self.plans, plan, slot, direction, True, holds, layout.block_of, output)
                 holds[2 * slot : 2 * slot + 2] ^= True
         return _entries(gains)
+
+    def expected_gains(self, chances: Floats, matters: Bools) -> Gains:
+        """The gains if the literals hold independently, and only those that matter ever do."""
+        return _entries(self._gains(matters, spare=True, chances=chances))
 
     def number(self, holds: Bools) -> int:
         """How many groundings have only literals that hold."""

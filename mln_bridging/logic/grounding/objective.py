@@ -120,6 +120,11 @@ class Objective:
         """What each weight is multiplied by, up to a constant, when the quantities are so."""
         return sums(self.columns, quantities[self.rows] * self.amounts, len(self.keys))
 
+    def entries(self, rows: slice) -> tuple[Ints, Ints, Floats]:
+        """Those for some quantities: each one's place among them, its column and its amount."""
+        at = ((self.rows >= rows.start) & (self.rows < rows.stop)).nonzero()[0]
+        return self.rows[at] - rows.start, self.columns[at], self.amounts[at]
+
     def derived(self, derive: Callable[["Objective"], T]) -> T:
         """What a solver works out from the structure alone is kept for later solves."""
         if derive not in self._derived:

@@ -53,21 +53,24 @@ class AgreementPairs:
         left, right = np.divmod(variables - self.first, max(1, self.size))
         return left, right
 
+    def slots_of(self, members: Ints, labels: Ints) -> Ints:
+        """The slot in which each member chooses that label, or 0 if it has none."""
+        owners, slots = ranges(self.starts, self.lengths)
+        span = int(self.labels.max()) + 2
+        keys, wanted = owners * span + self.labels[slots] + 1, members * span + labels + 1
+        at = keys.searchsorted(wanted, "right") - 1
+        return np.where(keys[at] == wanted, slots[at], 0)
+
     def combinations(self, variables: Ints) -> PairChoices:
         laws = self.laws
         if not (laws.inherits or laws.implied) or not len(variables):
             return PairChoices(NO_INTS, NO_INTS, NO_INTS, np.zeros(0, dtype=bool))
         m, n = self.members(variables)
-        members, slots = ranges(self.starts, self.lengths)
-        span = int(self.labels.max()) + 2
-        keys = members * span + self.labels[slots] + 1
         # With symmetry, none agrees with none; without, it may claim to agree with anything.
         skip = 0 if laws.symmetric and laws.inherits and not laws.linked else 1
         pairs, left = ranges(self.starts[m] + skip, self.lengths[m] - skip)
-        wanted = n[pairs] * span + self.labels[left] + 1
-        at = keys.searchsorted(wanted, "right") - 1
-        shared = keys[at] == wanted
-        pairs, left, right = pairs[shared], left[shared], slots[at[shared]]
+        shared = (right := self.slots_of(n[pairs], self.labels[left])) > 0
+        pairs, left, right = pairs[shared], left[shared], right[shared]
         if laws.inherits and not laws.symmetric and not laws.linked:
             more, anything = ranges(self.starts[n], self.lengths[n])
             pairs, right = np.concatenate([pairs, more]), np.concatenate([right, anything])

@@ -42,6 +42,7 @@ class ScanOutput(NamedTuple):
     `gains[s]` is what slot `s` earns by being true rather than false, and `gains[0]` the total.
     A block whose gains change joins the `queue`, whose first number is its length. As far as
     there is room, `rows` receives each grounding's `k` and literals, and `scales` its scale.
+    If each literal has one of the `chances`, a gain is multiplied by the other literals' chances.
     """
 
     weights: Floats
@@ -51,6 +52,7 @@ class ScanOutput(NamedTuple):
     is_queued: Bools
     rows: Array
     scales: Floats
+    chances: Floats
 
 
 def merge_plans(parts: Sequence[JoinPlans], first_weights: Sequence[int]) -> JoinPlans:
@@ -119,7 +121,7 @@ def scan(  # noqa: C901 (calls in the inner loop would double its time)
         return 1, 0
     gains, queue, is_queued, rows = output.gains, output.queue, output.is_queued, output.rows
     weights, columns, found_scales = output.weights, output.columns, output.scales
-    width, found = offsets.shape[1], 0
+    width, found, chances = offsets.shape[1], 0, output.chances
     cursor = np.zeros((depth, _SUMS + width), np.intp)
 
     # A table without a key is read once for each row before it, so list its rows that hold.
@@ -194,7 +196,10 @@ def scan(  # noqa: C901 (calls in the inner loop would double its time)
                     other = cursor[each, _LITERAL]
                     block = block_of[other >> 1]
                     if other > 1:
-                        gains[other >> 1, channel] += -amount if other & 1 else amount
+                        gain = -amount if other & 1 else amount
+                        for rest in range(depth if len(chances) else 0):
+                            gain *= 1.0 if rest == each else chances[cursor[rest, _LITERAL]]
+                        gains[other >> 1, channel] += gain
                     if not is_queued[block]:
                         is_queued[block] = True
                         queue[0] += 1

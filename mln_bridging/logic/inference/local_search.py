@@ -183,7 +183,8 @@ class LocalSearch:
         )
         queue, is_queued = np.zeros(blocks + 1, np.intp), np.ones(blocks, bool)
         no_rows = np.zeros((0, 1), np.int32), np.zeros(0)
-        return state, ScanOutput(weights, self._columns, gains, queue, is_queued, *no_rows)
+        output = ScanOutput(weights, self._columns, gains, queue, is_queued, *no_rows, np.zeros(0))
+        return state, output
 
 
 def _searches(_: Objective) -> dict[object, tuple[LocalSearch, object]]:

@@ -46,7 +46,7 @@ def is_sparse(objective: Objective, constraints: Constraints, scores: Floats) ->
     return not (
         len(constraints.required)
         or constraints.lazy
-        or layout.plan.couples_all_pairs
+        or (layout.plan.couples_all_pairs and len(objective.pairs))
         or scores[objective.gate_rows.start :].any()
         or np.count_nonzero(scores[objective.product_rows]) > _PRODUCTS_PER_SLOT * layout.slots
     )

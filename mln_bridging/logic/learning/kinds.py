@@ -10,6 +10,7 @@ class LearnerName(StrEnum):
     perceptron = "perceptron"
     mira = "mira"
     likelihood = "likelihood"
+    meanfield = "meanfield"
     torch = "torch"
 
 
@@ -18,6 +19,7 @@ _CLASSES = {
     LearnerName.perceptron: "Perceptron",
     LearnerName.mira: "Mira",
     LearnerName.likelihood: "Likelihood",
+    LearnerName.meanfield: "MeanFieldLearner",
     LearnerName.torch: "TorchLearner",
 }
 

@@ -15,11 +15,12 @@ from mln_bridging.logic.arrays import (
     concatenate,
     negative_log_likelihood,
 )
+from mln_bridging.logic.learning.lbfgs import minimise, variances
 from mln_bridging.logic.learning.moves import blocked_slots, coupled_quantities
 from mln_bridging.logic.learning.online import Perceptron
 from mln_bridging.logic.learning.training import GroundExample, LearningProblem
 
-_LATENT_EPOCHS = 3
+_FOR_LATENT = Perceptron(epochs=3, rate=0.05)
 
 
 @dataclass(frozen=True)
@@ -27,64 +28,31 @@ class Likelihood:
     """Maximises the gold slots' probability less `l2`/2 times the squared change of the weights.
 
     Several gold slots in a block are summed. Formulas over several blocks see the gold state of
-    the others, which can overrate them. With `joint_epochs`, they instead stay at their starting
-    weights while the rest is fitted, and are then fitted alone by the perceptron on MAP states.
-    So are, always, the formulas over a latent predicate, of which the likelihood says nothing.
+    the others, which overrates them: `MeanFieldLearner` does not. The likelihood says nothing of a
+    latent predicate, so the perceptron fits the formulas over one afterwards.
     """
 
     l2: float = 1.0
     iterations: int = 100
-    joint_epochs: int = 0
-    joint_rate: float = 0.05
 
     def fit(self, task: LearningProblem, rng: np.random.Generator) -> tuple[Floats, list[float]]:
-        is_joint = np.zeros(len(task.start), dtype=bool)
-        for case in task.cases if self.joint_epochs else ():
-            couples = case.objective.rows >= case.network.layout.slots
-            is_joint[case.columns[case.objective.columns[couples]]] = True
+        is_latent = np.zeros(len(task.start), dtype=bool)
         for case in task.cases:
-            is_joint[case.latent_columns] = True
-        weights, losses = self._maximise(_holding(task, is_joint, task.start))
-        if is_joint.any():
-            perceptron = Perceptron(self.joint_epochs or _LATENT_EPOCHS, self.joint_rate)
-            weights, _ = perceptron.fit(_holding(task, ~is_joint, weights), rng)
+            is_latent[case.latent_columns] = True
+        weights, losses = self._maximise(_holding(task, is_latent, task.start))
+        if is_latent.any():
+            weights, _ = _FOR_LATENT.fit(_holding(task, ~is_latent, weights), rng)
         return weights, losses
 
     def _maximise(self, task: LearningProblem) -> tuple[Floats, list[float]]:
-        from scipy import optimize  # It is slow to import, and only training needs it.
-
         if not task.cases or not (task.lower < task.upper).any():
             return task.start, []
         if not len((softmax := Softmax.of(task)).starts):
             return task.start, []
-        # In units of each weight's curvature, L-BFGS needs far fewer steps.
-        units = 1 / np.sqrt(softmax.curvature() + self.l2 + 1e-6)
-        losses: list[float] = []
-
-        def loss(point: Floats) -> tuple[float, Floats]:
-            change = point * units
-            value, gradient = softmax.loss(task.start + change)
-            penalty = self.l2 / 2 * float(change @ change)
-            return value + penalty, (gradient + self.l2 * change) * units
-
-        def record(intermediate_result: optimize.OptimizeResult) -> None:
-            losses.append(float(intermediate_result.fun) / len(softmax.starts))
-
-        bounds = optimize.Bounds(
-            (task.lower - task.start) / units, (task.upper - task.start) / units
+        weights, losses = minimise(
+            softmax.loss, softmax.curvature(), task, task.start, self.l2, self.iterations
         )
-        options = {"maxiter": self.iterations, "ftol": 1e-6}
-        origin = np.zeros(len(units))
-        found = optimize.minimize(
-            loss,
-            origin,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=bounds,
-            options=options,
-            callback=record,
-        )
-        return task.start + found.x * units, losses
+        return weights, [loss / len(softmax.starts) for loss in losses]
 
 
 def _holding(task: LearningProblem, held: Bools, weights: Floats) -> LearningProblem:
@@ -171,11 +139,7 @@ class Softmax:
 
     def curvature(self) -> Floats:
         """Each count's variance within blocks, half under the gold slots and half under all."""
-        size = self.counts.shape[0]
         chances = np.repeat(0.5 / self.lengths, self.lengths)
         gold_lengths = np.diff(self.gold_starts, append=len(self.gold))
         chances[self.gold] += np.repeat(0.5 / gold_lengths, gold_lengths)
-        pointers = np.append(self.starts, size)
-        means = sparse.csr_array((chances, np.arange(size), pointers)) @ self.counts
-        variance: Floats = chances @ self.counts.power(2) - means.power(2).sum(axis=0)
-        return variance.clip(0)
+        return variances(self.counts, chances, self.starts)

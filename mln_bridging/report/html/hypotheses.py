@@ -15,14 +15,15 @@ _VIOLATIONS_SHOWN = 200
 
 def render_hypotheses(summary: Figures) -> str:
     corpus, [model] = summary["corpus"], summary["models"]
-    count = len(summary["hypotheses"])
+    count, tables = len(summary["hypotheses"]), hypothesis_tables(summary)
     return render_page(
         "hypotheses.html.jinja",
         title=f"{count} hypothes{'is' if count == 1 else 'es'}, given {model}",
         facts=[counted(corpus["documents"], "document"), counted(corpus["anaphors"], "anaphor")],
         caveats=[SAMPLE_CAVEAT] * (corpus["sources"] == ["sample"]),
         summary=summary,
-        overview=hypothesis_tables(summary).get("hypotheses"),
+        overview=tables.get("hypotheses"),
+        trained=tables.get("trained"),
         axis_over=_axis_over,
         weight=weight,
         p_value=p_value,

@@ -15,6 +15,7 @@ from mln_bridging.resolvers.base import Resolver
 from mln_bridging.resolvers.markov import MarkovResolver
 
 _PASSED_ON = (
+    "siblings",
     *("correct", "total", "interval", "candidate_recall"),
     *("recognition", "full_resolution", "relations"),
 )

@@ -43,7 +43,7 @@ def _columns(run: Run, documents: Sequence[Document]) -> Json:
     reasons = [reason for candidate in candidates for reason in candidate.reasons]
     label_numbers: dict[str, int] = defaultdict(count().__next__)
     columns: Json = {
-        "decidedBy": [_decided_by(outcome) for outcome in outcomes],
+        "decidedBy": [_decided_by(outcome, run.resolver.recognizes) for outcome in outcomes],
         "support": [outcome.support for outcome in outcomes],
         "candidateCounts": [len(outcome.options) for outcome in outcomes],
         "mentions": [
@@ -53,6 +53,7 @@ def _columns(run: Run, documents: Sequence[Document]) -> Json:
         ],
         "ranks": [each.rank for each in candidates],
         "scores": _in_steps([each.score for each in candidates]),
+        "joint": _in_steps([each.joint for each in candidates]),
         "forbiddenBy": _where_given(each.forbidden_by for each in candidates),
         "notLocalBecause": _where_given(each.not_local_because for each in candidates),
         "reasonCounts": [len(each.reasons) for each in candidates],
@@ -69,21 +70,31 @@ def _columns(run: Run, documents: Sequence[Document]) -> Json:
             for outcome in outcomes
         ],
     }
-    return columns | {"labels": list(label_numbers), "steps": _STEPS}
+    return columns | {
+        "labels": list(label_numbers),
+        "steps": _STEPS,
+        "mayDecline": run.resolver.recognizes,
+    }
 
 
-def _decided_by(outcome: Outcome) -> str:
-    """What made the chosen candidate win. The page's rounded scores could not tell a tie."""
+def _decided_by(outcome: Outcome, may_decline: bool) -> str:
+    """What made the chosen candidate win. The page's rounded scores could not tell a tie.
+
+    A model that recognises anaphors may also give no link, which scores 0.
+    """
     allowed = [option for option in outcome.options if not option.forbidden_by]
     entities = [option.entity for option in allowed]
     if outcome.antecedent not in entities:
         return "none"
-    if outcome.antecedent != entities[0]:
+    parts = [(each.score, each.score - each.joint) for each in allowed] + [(0, 0)] * may_decline
+    scores, own = np.round(parts, SCORE_DIGITS).T
+    if outcome.antecedent != entities[0] or scores[0] < scores.max():
         return "joint"
-    if len(allowed) == 1:
+    if len(scores) == 1:
         return "only"
-    best, second = np.round([option.score for option in allowed[:2]], SCORE_DIGITS)
-    return "tie" if best == second else "score"
+    if scores[0] == scores[1:].max():
+        return "tie"
+    return "others" if own[0] < own.max() else "score"
 
 
 def _where_given(texts: Iterable[str]) -> dict[int, str]:

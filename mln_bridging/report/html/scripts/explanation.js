@@ -1,6 +1,7 @@
 // The panel that tells why an anaphor got its antecedent.
 
 const ATOMS_SHOWN = 200;
+const NO_LINK = { score: 0, joint: 0 };
 
 /** In a narrow window the panel lies over the view, and is open only while an anaphor is chosen. */
 function explanationPanel(build) {
@@ -45,7 +46,8 @@ function modelExplanation(anaphor, model) {
     candidatesList(anaphor, model, candidates),
     contributionsTable(model, candidates, headWord) ?? note("No formula or feature fires on these candidates."),
   ];
-  const joint = support.length > 0 && [html("h4", "Joint inference"), supportTable(anaphor, model, support)];
+  const included = candidates.some((each) => each.joint) && note("The chosen candidate’s score includes these.");
+  const joint = support.length > 0 && [html("h4", "Joint inference"), supportTable(anaphor, model, support), included];
   const types = contributionsTable(model, relationTypes, ({ name }) => html("span.type", name));
   const atoms = inferredAtoms(anaphor.doc, model).filter((atom) => concerns(atom, anaphor, answer));
   return html(
@@ -55,34 +57,46 @@ function modelExplanation(anaphor, model) {
     linksList(anaphor, model),
     candidates.length > 0 && html("p.decision", decisionText(reasons)),
     model.isOutside && note("This is another system’s prediction, which comes without scores or reasons."),
-    reasons.decidedBy === "joint" ? [joint, local] : [local, joint],
+    ["joint", "others"].includes(reasons.decidedBy) ? [joint, local] : [local, joint],
     types && [html("h4", "Relation types"), types],
     atoms.length > 0 && [html("h4", "Other hidden predicates"), atomsList(anaphor.doc, atoms)],
   );
 }
 
 /** Why the chosen candidate won, in a sentence or two. */
-function decisionText({ decidedBy, candidates, support, relationTypes }) {
+function decisionText({ decidedBy, mayDecline, candidates, support, relationTypes }) {
   const allowed = candidates.filter((candidate) => !candidate.forbiddenBy);
-  const [best, next] = allowed;
+  const [best] = allowed;
+  const chosen = allowed.find((candidate) => candidate.isChosen);
+  const rivals = [...allowed.filter((candidate) => !candidate.isChosen), ...(mayDecline ? [NO_LINK] : [])];
   const margin = (gap) => (gap < 0.01 ? "less than 0.01" : gap.toFixed(2));
+  const rivalBy = (measure) => rivals.reduce((most, rival) => (measure(rival) > measure(most) ? rival : most));
+  const named = (rival) => (rival === NO_LINK ? "having no link" : "the best");
+  const [total, own] = [({ score }) => score, ({ score, joint }) => score - joint];
   if (decidedBy === "only") return "The chosen candidate is the only one that is allowed.";
-  if (decidedBy === "score") return `The chosen candidate has the best score, by ${margin(best.score - next.score)}.`;
+  if (decidedBy === "score" || decidedBy === "others") {
+    const lead = `The chosen candidate has the best score, by ${margin(chosen.score - rivalBy(total).score)}.`;
+    if (decidedBy === "score") return lead;
+    const rival = rivalBy(own);
+    return `${lead} It owes that to other anaphors: on its own it is ${margin(own(rival) - own(chosen))} behind ${named(rival)}.`;
+  }
   if (decidedBy === "tie") {
     const isShared = allowed.some((candidate) => candidate.notLocalBecause && candidate.score === best.score);
     const rule = isShared ? "a local candidate before one from the shared pool, and then to the nearest" : "the nearest";
     return `The best scores tie. A tie goes to ${rule}.`;
   }
   if (decidedBy === "joint") {
-    const chosen = allowed.find((candidate) => candidate.isChosen);
-    const [gap, gain] = [best.score - chosen.score, sum(support.map(({ weight }) => weight))];
-    const standing = gap > 0 ? `is ${margin(gap)} behind the best` : "would lose a tie for the best score";
+    const rival = rivalBy(total);
+    // A score that has a joint part counts its support already.
+    const isCounted = allowed.some(({ joint }) => joint);
+    const [gap, gain] = [rival.score - chosen.score, isCounted ? 0 : sum(support.map(({ weight }) => weight))];
+    const standing = gap > 0 ? `is ${margin(gap)} behind ${named(rival)}` : "would lose a tie for the best score";
     const loss = relationTypes.length ? "in its relation types or elsewhere" : "elsewhere";
     const cause =
       gain > gap
         ? `It wins by joint inference, which adds ${signed(gain, 2)}.`
         : `It wins by joint inference: the others would lose more ${loss}, or break a hard formula. The explain command shows which.`;
-    return `On its own the chosen candidate ${standing}. ${cause}`;
+    return `${isCounted ? "By its score" : "On its own"} the chosen candidate ${standing}. ${cause}`;
   }
   if (!best) return "Every candidate is forbidden.";
   return best.score > 0 ? "Despite its score, the best candidate was not linked." : "No candidate scores above 0, so there is no link.";

@@ -38,6 +38,7 @@ function reasonsFor(anaphor, model) {
       isGold: isGold(anaphor, nearest),
       rank: columns.ranks[at],
       score: columns.scores[at] / columns.steps,
+      joint: columns.joint[at] / columns.steps,
       forbiddenBy: columns.forbiddenBy[at] ?? null,
       notLocalBecause: columns.notLocalBecause[at] ?? null,
       parts: new Map(stretch(columns.reasonStarts, at).map((n) => part(columns.reasonLabels[n], columns.reasonSizes[n]))),
@@ -50,6 +51,7 @@ function reasonsFor(anaphor, model) {
   };
   return {
     decidedBy: columns.decidedBy[row],
+    mayDecline: columns.mayDecline,
     candidates: stretch(columns.candidateStarts, row).map(candidate),
     relationTypes: columns.relationTypes[row].map(relationType),
     support: columns.support[row].map(([label, other, weight]) => ({ label, other: mentions[other], weight })),

@@ -186,9 +186,12 @@ function causesCard() {
   };
   const header = causes.map((cause) => column(capitalised(cause), { title: CAUSES.get(cause) }));
   const rows = MODELS.map((model) => html("tr", rowName(model.name), causes.map((cause) => cell(model, cause))));
+  const bySiblings = ({ name, siblings }) =>
+    siblings && note(`In ${name}, siblings repaired ${counted(siblings.repaired, "error")} and caused ${whole(siblings.caused)}.`);
   return card(
     "Errors by cause",
     table("causes", [column("Model"), header], rows),
+    MODELS.map(bySiblings),
     note("Choose a count to read those errors."),
   );
 }

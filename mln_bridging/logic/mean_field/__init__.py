@@ -1,0 +1,1 @@
+"""Mean-field inference: a few updates of independent blocks, with gradients through them."""
