@@ -1,7 +1,7 @@
 """Training and testing resolvers on folds. A finished fold is kept, so a killed run resumes."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from mln_bridging.errors import counted
 from mln_bridging.evaluation.folds import Fold
 from mln_bridging.evaluation.optimality import warn_of_unproven
 from mln_bridging.evaluation.outcomes import Outcome, judge
-from mln_bridging.evaluation.parallel import run_tasks
+from mln_bridging.evaluation.parallel import Shared, run_tasks
 from mln_bridging.predicates.core.registry import Antecedents
 from mln_bridging.predicates.extraction import answers_digest
 from mln_bridging.progress import track
@@ -71,11 +71,9 @@ def evaluate(
     def tasks() -> Iterator[tuple[str, Callable[[], _FoldResult]]]:
         waiting = set(missing)
         for resolver, row in zip(resolvers, keys, strict=True):
-            memo: Memo = {}
-            for key, fold in zip(row, folds, strict=True):
-                if key in waiting:
-                    waiting.remove(key)
-                    yield key, _fold_task(resolver, fold, memo, probabilities)
+            own = {key: fold for key, fold in zip(row, folds, strict=True) if key in waiting}
+            waiting -= own.keys()
+            yield from zip(own, _fold_tasks(resolver, own.values(), probabilities), strict=True)
 
     parallel = settings.parallel
     if len(missing) < 2 and parallel.scheduler is None:
@@ -108,19 +106,35 @@ def _fold_keys(resolver: Resolver[Any], folds: Sequence[Fold], probabilities: bo
     ]
 
 
-def _fold_task(
-    resolver: Resolver[Any], fold: Fold, memo: Memo, probabilities: bool
-) -> Callable[[], _FoldResult]:
-    job = resolver.training_job(fold.training, memo)
-    anaphors = [job.resolver.anaphors(annotated.document) for annotated in fold.testing]
-    testing = job.resolver.prepare_all(fold.testing, anaphors, memo)
-    answers = [each.antecedents for each in fold.testing]
-    return partial(_run_fold, job, testing, answers, probabilities and resolver.gives_probabilities)
+def _fold_tasks(
+    resolver: Resolver[Any], folds: Iterable[Fold], probabilities: bool
+) -> Iterator[Callable[[], _FoldResult]]:
+    """The folds share the prepared documents, unless their mention filters differ."""
+    memo, places, shared = Memo(), dict[int, int](), Shared(list[Any]())
+    probabilities &= resolver.gives_probabilities
+    for fold in folds:
+        job = resolver.training_job(fold.training, memo)
+        anaphors = [job.resolver.anaphors(annotated.document) for annotated in fold.testing]
+        prepared = [*job.prepared, *job.resolver.prepare_all(fold.testing, anaphors, memo)]
+        if not places.keys() >= set(map(id, prepared)):
+            places, shared = {id(each): at for at, each in enumerate(prepared)}, Shared(prepared)
+        own, answers = (
+            [places[id(each)] for each in prepared],
+            [a.antecedents for a in fold.testing],
+        )
+        yield partial(_run_fold, job._replace(prepared=[]), shared, own, answers, probabilities)
 
 
 def _run_fold(
-    job: TrainingJob, testing: list[Any], answers: Sequence[Antecedents], probabilities: bool
+    job: TrainingJob,
+    shared: Shared[list[Any]],
+    places: Sequence[int],
+    answers: Sequence[Antecedents],
+    probabilities: bool,
 ) -> _FoldResult:
+    """`places` finds the prepared documents: first those to train on, and then those to test."""
+    documents, split = [shared.get()[at] for at in places], len(job.answers)
+    job, testing = job._replace(prepared=documents[:split]), documents[split:]
     resolver = job.run(calibrate=probabilities or bool(job.resolver.least_probability))
     outcomes, atoms = [], []
     with threadpool_limits(1):

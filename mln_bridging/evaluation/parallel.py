@@ -1,12 +1,16 @@
 """Running tasks in this process, in joblib's worker processes, or on a Dask cluster."""
 
 import logging
+import pickle
+import threading
+import uuid
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from mln_bridging.errors import BridgingError, SettingError
 from mln_bridging.processes import core_count, worker_pool
@@ -14,11 +18,38 @@ from mln_bridging.settings import ParallelSettings
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 Task = tuple[Key, Callable[[], Result]]
 
 _log = logging.getLogger(__name__)
 _ATTEMPTS = 3
 _CONNECTION_SECONDS = 10
+_latest = threading.local()
+
+
+class Shared(Generic[Value]):
+    """A value for several tasks in a row. It is pickled once, and unpickled once by each worker."""
+
+    def __init__(self, value: Value) -> None:
+        self._value: Value | None = value
+        self._token = uuid.uuid4().hex
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self._value, pickle.HIGHEST_PROTOCOL)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_value": None, "_token": self._token, "_pickled": self._pickled}
+
+    def get(self) -> Value:
+        if self._value is not None:
+            return self._value
+        if getattr(_latest, "token", None) != self._token:
+            vars(_latest).clear()
+            _latest.value, _latest.token = pickle.loads(self._pickled), self._token
+        del self._pickled
+        self._value = value = cast(Value, _latest.value)
+        return value
 
 
 def run_tasks(

@@ -158,15 +158,17 @@ def atom_contributions(
     atoms, literals = _weighed_atoms(network, predicate)
     labels: list[str] = []
     constants: list[tuple[str, ...]] = []
-    columns = [sparse.csr_array((atoms.size, 0))]
+    # Narrow indexes halve what a long document needs.
+    entries = [(np.zeros(0), np.zeros(0, np.int32), np.zeros(0, np.int32))]
     for label, named, rows, kinds, gains in _local_gains(network, predicate, literals, weights):
         own_columns = named if by_constant else [()]
-        # Narrow indexes, and a matrix for each formula, halve what a long document needs.
-        places = rows.astype(np.int32), (kinds * by_constant).astype(np.int32)
-        columns.append(sparse.csr_array((gains, places), shape=(atoms.size, len(own_columns))))
+        columns = len(labels) + kinds * by_constant
+        entries.append((gains, rows.astype(np.int32), columns.astype(np.int32)))
         labels += [label] * len(own_columns)
         constants += own_columns
-    matrix = sparse.hstack(columns, format="csr")
+    gains, *places = map(np.concatenate, zip(*entries, strict=True))
+    entries.clear()
+    matrix = sparse.csr_array((gains, places), shape=(atoms.size, len(labels)))
     matrix.eliminate_zeros()
     table = network.database.decode(predicate, atoms.columns)
     return AtomContributions(table, (*labels,), matrix, (*constants,))

@@ -228,7 +228,7 @@ class Program:
 
     @cached_property
     def plans(self) -> dict[Any, Any]:
-        """Where grounding keeps what it has worked out about this program."""
+        """Where its users keep what they have worked out about this program."""
         return {}
 
     @cached_property

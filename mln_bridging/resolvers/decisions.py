@@ -28,7 +28,7 @@ from mln_bridging.resolvers.grounding import GroundDocument, link_table
 from mln_bridging.resolvers.programs import (
     LINK,
     decides_coreference,
-    is_global,
+    global_labels,
     typing_given_link,
     update_count,
 )
@@ -164,7 +164,7 @@ class MarginalDecision(MapDecision):
     @cached_property
     def scores(self) -> CandidateScores:
         local, network = candidate_scores(self.ground, self.weights), self.ground.network
-        tying = {f.label for f in network.program.formulas if is_global(f, network.program)}
+        tying = global_labels(network.program)
         is_joint = [label in tying for label, _ in network.objective.keys]
         is_joint.append(any(each.formula.label in tying for each in network.layout.plan.clauses))
         gains = self.beliefs.joint_gains(LINK, self._candidates)

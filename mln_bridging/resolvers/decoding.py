@@ -12,7 +12,7 @@ from mln_bridging.predicates.core.candidates import CandidatePairs, Mask
 from mln_bridging.predicates.core.document import Indices
 from mln_bridging.predicates.core.facts import Scores
 from mln_bridging.resolvers.grounding import GroundDocument, index_of, indices_of, link_atom
-from mln_bridging.resolvers.programs import ANAPHOR, COREFERENT, LINK, SIBLING, is_global
+from mln_bridging.resolvers.programs import ANAPHOR, COREFERENT, LINK, SIBLING, global_labels
 from mln_bridging.resolvers.resolution import CandidateScores, Unproven
 
 Weights = Mapping[WeightKey, float]
@@ -145,5 +145,5 @@ def _has_joint_formulas(network: Network) -> bool:
     return any(
         sum(getattr(node, "predicate", None) in hidden for node in formula.body.walk()) > 1
         for formula in network.program.formulas
-        if not formula.is_hard and is_global(formula, network.program)
+        if not formula.is_hard and formula.label in global_labels(network.program)
     )

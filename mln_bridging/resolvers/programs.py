@@ -78,6 +78,15 @@ def is_global(formula: Formula, program: Program) -> bool:
     return len(anaphors) > 1 or not all(terms) or any("#" in name for name in anaphors)
 
 
+def global_labels(program: Program) -> frozenset[str]:
+    """It is asked for every document, so the program keeps it."""
+    if "global" not in program.plans:
+        labels = (formula.label for formula in program.formulas if is_global(formula, program))
+        program.plans["global"] = frozenset(labels)
+    found: frozenset[str] = program.plans["global"]
+    return found
+
+
 def restricted(program: Program, formulas: Iterable[Formula]) -> Program:
     """The program with just these formulas, and no hidden predicate that they do not use."""
     kept = replace(program, formulas=tuple(formulas))

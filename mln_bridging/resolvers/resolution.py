@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -92,6 +92,10 @@ class CandidateScores:
         """Each row's score."""
         return np.asarray(self.contributions.sum(axis=1))
 
+    @cached_property
+    def _is_forbidden(self) -> NDArray[np.bool_]:
+        return np.array([*map(bool, self.forbidden_by)] or [False] * len(self.entity), bool)
+
     def rows(self, anaphor: int) -> range:
         return range(*np.searchsorted(self.anaphor, [anaphor, anaphor + 1]).tolist())
 
@@ -101,17 +105,19 @@ class CandidateScores:
         scores = self.totals[rows.start : rows.stop]
         if alone and self.joint is not None:
             scores = scores - self.joint[rows.start : rows.stop]
-        keys = [-scores.round(SCORE_DIGITS)]
+        keys: list[NDArray[Any]] = [-scores.round(SCORE_DIGITS)]
         if self.exclusion is not None:
             keys.insert(0, np.sign(self.exclusion[rows.start : rows.stop], dtype=float))
-        ranked = (rows.start + np.lexsort(keys)).tolist()
-        return sorted(ranked, key=lambda row: bool(self._forbidden_by(row)))
+        keys.append(self._is_forbidden[rows.start : rows.stop])
+        ranked: list[int] = (rows.start + np.lexsort(keys)).tolist()
+        return ranked
 
     def nearest_best(self, anaphor: int) -> int | None:
         """The nearest of the entities with the best score, whether it is local or not."""
-        rows = [row for row in self.rows(anaphor) if not self._forbidden_by(row)]
+        own = self.rows(anaphor)
+        rows = own.start + np.flatnonzero(~self._is_forbidden[own.start : own.stop])
         scores = self.totals[rows].round(SCORE_DIGITS)
-        return int(self.entity[rows[scores.argmax()]]) if rows else None
+        return int(self.entity[rows[scores.argmax()]]) if len(rows) else None
 
     def best(self, anaphor: int) -> int | None:
         """The entity that the anaphor would take on its own."""
@@ -124,11 +130,11 @@ class CandidateScores:
         self, anaphor: int, count: int, also: Iterable[int | None] = ()
     ) -> list[ScoredCandidate]:
         """The `count` best candidates, and those of the entities `also` that are candidates."""
-        wanted = set(also)
+        wanted, rows = set(also), self.ranking(anaphor)
         return [
-            self._option(row, rank)
-            for rank, row in enumerate(self.ranking(anaphor), 1)
-            if rank <= count or self.entity[row] in wanted
+            self._option(rows[place], place + 1)
+            for place, entity in enumerate(self.entity[rows].tolist())
+            if place < count or entity in wanted
         ]
 
     def _forbidden_by(self, row: int) -> str:

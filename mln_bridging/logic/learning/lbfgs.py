@@ -8,6 +8,9 @@ from scipy import sparse
 from mln_bridging.logic.arrays import Floats, Ints
 from mln_bridging.logic.learning.training import LearningProblem
 
+TOLERANCE = 1e-6
+"""A step that lowers the loss by less than this share is the last."""
+
 
 def minimise(
     loss: Callable[[Floats], tuple[float, Floats]],
@@ -16,7 +19,7 @@ def minimise(
     first: Floats,
     l2: float,
     iterations: int,
-    tolerance: float = 1e-6,
+    tolerance: float = TOLERANCE,
 ) -> tuple[Floats, list[float]]:
     """The weights, and the loss after each step from `first`. `loss` also gives its gradient.
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mln_bridging.logic.arrays import Bools, Floats, grouped_softmax
 from mln_bridging.logic.grounding.circuit import FALSE
-from mln_bridging.logic.learning.lbfgs import minimise, variances
+from mln_bridging.logic.learning.lbfgs import TOLERANCE, minimise, variances
 from mln_bridging.logic.learning.training import GroundExample, LearningProblem
 from mln_bridging.logic.mean_field.batch import Batch
 from mln_bridging.logic.mean_field.beliefs import in_blocks
@@ -18,6 +18,8 @@ from mln_bridging.logic.mean_field.updates import UPDATES, MeanField
 _MOST_LISTED = 15_000_000
 # Where a formula is lifted, a block trains on about this many of its slots.
 _SAMPLED = 12
+# The fit of the local formulas alone is only a start.
+_ROUGHLY = 1e-3
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,22 @@ class MeanFieldLearner:
         if not cases or not (task.lower < task.upper).any():
             return task.start, []
         loss = MarginalLoss(cases, len(task.start))
-        weights, losses = self._minimise(loss, task, task.start, updates=0)
-        if any(case.objective.lifted or case.network.constraints.lifted for case in cases):
-            loss = loss.sampled(weights)
-        if loss.model.soft or loss.model.hard:
-            weights, losses = self._minimise(loss, task, weights, self.updates)
-        return weights, losses
+        is_lifted = any(case.objective.lifted or case.network.constraints.lifted for case in cases)
+        if not (is_lifted or loss.model.soft or loss.model.hard):
+            return self._minimise(loss, task, task.start, 0)
+        first = self._minimise(loss, task, task.start, 0, tolerance=_ROUGHLY)[0]
+        return self._minimise(loss.sampled(first) if is_lifted else loss, task, first, self.updates)
 
     def _minimise(
-        self, loss: "MarginalLoss", task: LearningProblem, first: Floats, updates: int
+        self,
+        loss: "MarginalLoss",
+        task: LearningProblem,
+        first: Floats,
+        updates: int,
+        tolerance: float = TOLERANCE,
     ) -> tuple[Floats, list[float]]:
         own, curvature = partial(loss, updates=updates), loss.curvature(first, updates)
-        weights, losses = minimise(own, curvature, task, first, self.l2, self.iterations)
+        weights, losses = minimise(own, curvature, task, first, self.l2, self.iterations, tolerance)
         return weights, [each / loss.supervised for each in losses]
 
 

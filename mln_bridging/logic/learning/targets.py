@@ -75,6 +75,16 @@ def reachable_gold(
     network: Network, target: Target, budget: float | None = None
 ) -> GoldConstraints:
     """Drop the parts of a target that the hard formulas rule out. Their blocks become latent."""
+    # Every fold of a cross-validation asks the same.
+    parts = target.true, target.false, target.closed, target.free, *target.any_of
+    known, key = network.constraints.reachable, (budget, *map(tuple, parts))
+    if key not in known:
+        known[key] = _reachable_gold(network, target, budget)
+    gold: GoldConstraints = known[key]
+    return gold
+
+
+def _reachable_gold(network: Network, target: Target, budget: float | None) -> GoldConstraints:
     builder = _Builder(network)
     groups = [*([atom] for atom in target.true), *filter(None, target.any_of)]
     atoms = [atom for group in groups for atom in group]
@@ -189,9 +199,4 @@ class _Builder:
         everything = np.arange(len(blocks) + len(demanded))
         if not (len(base.required) or base.lazy or len(demanded)):
             return gold(everything)
-        # Every fold of a cross-validation asks the same.
-        wires = tuple(layer.inputs.tobytes() for layer in self._circuit.layers)
-        key = self._allowed.tobytes(), demanded.tobytes(), hash(wires), budget
-        if key not in base.reachable:
-            base.reachable[key] = grow(NO_INTS, None, everything)
-        return gold(*base.reachable[key])
+        return gold(*grow(NO_INTS, None, everything))
