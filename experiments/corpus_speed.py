@@ -50,7 +50,7 @@ def report(label, reader, paths, repeats):
 
 def write_joined(paths, target):
     """Write the files as one document, in which each keeps entity ids of its own."""
-    id_start = re.compile(r"(?:^|(?<=[()<,]))(?=\d+[-)<]|\d+$)")
+    id_start = re.compile(r"(?:^|(?<=[()<,]))(?=\d+[-)<,]|\d+$)")
     with target.open("w", encoding="utf-8") as out:
         for number, path in enumerate(paths):
 

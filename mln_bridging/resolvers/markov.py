@@ -65,6 +65,7 @@ _NEW_TYPES = (
     "the networks of %s know nothing of these relation types, so train it anew for them: %s"
 )
 _MANY_TYPES = "the links have %d relation types, and %s learns only the %d commonest"
+_UNCALIBRATED = "%s was saved without a calibration, so its probabilities may not be rates"
 _UNPROVEN = "the answer is not proven optimal: its gap is %.3g, and the costly formula is %s"
 
 
@@ -225,6 +226,7 @@ class MarkovResolver(Resolver[GroundDocument]):
         if calibration := self.parameters.calibration:
             chances = calibration(decision.marginals(links)).tolist()
         else:  # A model of format 1 or 2 keeps the probabilities that it had.
+            _log.warning(_UNCALIBRATED, self.name)
             exact = decision.ground.network.marginals(
                 self._weights, self.settings.seed, query=[LINK]
             )

@@ -82,7 +82,10 @@ def test_the_learned_models_beat_the_paper_s_with_any_encoder(small_encoder):
 @pytest.mark.parametrize("name", ["rich", "neural"])
 def test_a_pairwise_twin_lacks_only_the_formulas_between_anaphors(name):
     joint, twin = (untrained(model, ()).program.formulas for model in (name, f"{name}-pairwise"))
-    ties = {"hasSameAntecedent", "likelyAntecedent"}
-    between = [f.label for f in joint if ties & f.predicates and not f.is_hard]
+    ties = {"hasSameAntecedent", "likelyAntecedent", "siblingCue"}
+    counting = {"anchorUsed", "anchorShared"}
+    between = [
+        f.label for f in joint if (ties & f.predicates or f.label in counting) and not f.is_hard
+    ]
     assert between
     assert [f.label for f in twin] == [f.label for f in joint if f.label not in between]

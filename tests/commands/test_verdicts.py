@@ -159,9 +159,13 @@ def test_a_setting_without_effect_is_pointed_out(cli, arguments, setting):
 
 def test_the_likelihood_learner_fits_a_latent_predicate(edited):
     Path("hub.mln").write_text(formula_file("mln3").read_text() + HUB)
-    plain, latent = (mln_bridging.train("sample", model).weights for model in ("mln3", "hub.mln"))
+    plain, latent = (
+        mln_bridging.train("sample", model, overrides="learner=likelihood").weights
+        for model in ("mln3", "hub.mln")
+    )
     assert latent.pop("hub") != 0
     assert latent == pytest.approx(plain, abs=0.02)
+    assert mln_bridging.train("sample", "hub.mln").weights["hub"] != 0
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ FORMULAS = [
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("tested")
-    mln_bridging.hypothesis("sample", formulas=FORMULAS, out=out)
+    # On the sample, that group explains much of the preference for objects.
+    overrides = "model.without=likelySiblings"
+    mln_bridging.hypothesis("sample", formulas=FORMULAS, overrides=overrides, out=out)
     return out
 
 

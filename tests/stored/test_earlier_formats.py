@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mln_bridging
-from mln_bridging.api.models import untrained
+from mln_bridging.api.models import trained, untrained
 from mln_bridging.resolvers.programs import without_relations
 
 SAMPLE = Path(mln_bridging.__file__).parent / "corpus" / "sample"
@@ -67,3 +67,28 @@ def test_count_stores(cli):
         cli("counts", "query", "roof", "house", "--store=roofs.counts", "--json").out
     )
     assert [(each["pattern"], each["together"]) for each in found["patterns"]] == [("of", 2)]
+
+
+@pytest.mark.slow
+def test_a_model_of_format_2_gives_the_links_and_probabilities_that_it_gave():
+    rows = [
+        line.split("\t") for line in Path("../format-2/mln3-links.tsv").read_text().splitlines()
+    ]
+    files = sorted({SAMPLE / f"{name}.conllu" for name, *_ in rows})
+    found = mln_bridging.resolve(files, "../format-2/mln3", probabilities=True).predictions
+    assert [row[:3] for row in rows] == [
+        [each.document, str(each.anaphor.start), str(each.antecedent.start)] for each in found
+    ]
+    wanted = [float(row[3]) for row in rows]
+    assert [each.probability for each in found] == pytest.approx(wanted, abs=1e-3)
+
+
+def test_what_was_stored_with_joint_epochs_opens_with_the_learner_that_replaced_it(monkeypatch):
+    monkeypatch.chdir("../format-2")
+    corpus = "../format-1/corpus.conllu"
+    assert untrained("joint.mln", ()).settings.learner.name == "meanfield"
+    assert trained("joint", ()).parameters.decision == "map"
+    assert heads(mln_bridging.resolve(corpus, "joint")) == ["poet", "poet", "car", "ship"]
+    assert mln_bridging.train(corpus, "joint").resolver.parameters.decision == "marginals"
+    [again] = mln_bridging.rerun("results.json", overrides="parallel.jobs=1").runs
+    assert again.resolver.settings.learner.name == "meanfield"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 
+from mln_bridging.errors import LogicError
 from mln_bridging.logic.arrays import (
     NO_INTS,
     Array,
@@ -32,6 +33,9 @@ if TYPE_CHECKING:
     from mln_bridging.logic.grounding.lifted import LiftedGroundings
 
 T = TypeVar("T")
+
+MAX_COUPLINGS = 30_000_000
+_SMALLER = "Split the text or the evidence, or decide by marginals (inference.decision=marginals)."
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,10 @@ class Objective:
         sources = np.arange(self.product_rows.start, self.product_rows.stop)
         floors, ceilings = np.full(len(left), -np.inf), np.full(len(left), np.inf)
         if (pairs := self.layout.pairs) and len(self.pairs):
+            count = int(pairs.lengths[self.members[0]].sum()) if pairs.laws.link else 0
+            if count > MAX_COUPLINGS:
+                cause = f"{pairs.laws.predicate} ties up to {count:,} pairs of choices"
+                raise LogicError(f"{cause}; the MAP solver takes {MAX_COUPLINGS:,}", _SMALLER)
             ways = pairs.combinations(self.pairs)
             left = np.concatenate([left, np.minimum(ways.left, ways.right)])
             right = np.concatenate([right, np.maximum(ways.left, ways.right)])

@@ -11,7 +11,7 @@ from mln_bridging.logic.arrays import Bools, Floats, grouped_softmax
 from mln_bridging.logic.grounding.circuit import FALSE
 from mln_bridging.logic.learning.lbfgs import TOLERANCE, minimise, variances
 from mln_bridging.logic.learning.training import GroundExample, LearningProblem
-from mln_bridging.logic.mean_field.batch import Batch
+from mln_bridging.logic.mean_field.batch import NetworkBatch
 from mln_bridging.logic.mean_field.beliefs import in_blocks
 from mln_bridging.logic.mean_field.updates import UPDATES, MeanField
 
@@ -82,7 +82,9 @@ class MarginalLoss:
     ) -> None:
         self._cases, self._offsets, networks = cases, offsets, [case.network for case in cases]
         kept = kept or [network.constraints.allowed for network in networks]
-        self._batch = batch = Batch(networks, [case.columns for case in cases], weights, kept)
+        self._batch = batch = NetworkBatch(
+            networks, [case.columns for case in cases], weights, kept
+        )
         self.model = MeanField(batch, _MOST_LISTED)
         self._is_wrong = batch.gathered([case.wrong_slots for case in cases])
         self._is_wrong[0] = False

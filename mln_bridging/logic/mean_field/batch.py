@@ -30,7 +30,7 @@ class Part(NamedTuple):
         return places, self.columns[columns], amounts
 
 
-class Batch:
+class NetworkBatch:
     """It has the `kept` slots of each network. Slot 0 is always true, as in a network.
 
     After the `weights` weights comes one more, `hard_key`, which is 1 and weighs the hard formulas.

@@ -14,7 +14,7 @@ from mln_bridging.logic.evidence import GroundAtom, Table
 from mln_bridging.logic.inference.search import find_best
 from mln_bridging.logic.inference.tiers import tiered_scores
 from mln_bridging.logic.learning.targets import latent_predicates
-from mln_bridging.logic.mean_field.batch import Batch
+from mln_bridging.logic.mean_field.batch import NetworkBatch
 from mln_bridging.logic.mean_field.terms import literal_chances
 from mln_bridging.logic.mean_field.updates import UPDATES, MeanField
 from mln_bridging.logic.network import Network, Preference, Solution, ground
@@ -44,7 +44,9 @@ def infer_beliefs(
     """The approximate marginals through which `MeanFieldLearner` trains, with as many `updates`."""
     network = in_blocks(network).weighing(weights)
     vector = network.weight_vector(weights)
-    batch = Batch([network], [np.arange(len(vector))], len(vector), [network.constraints.allowed])
+    batch = NetworkBatch(
+        [network], [np.arange(len(vector))], len(vector), [network.constraints.allowed]
+    )
     *earlier, last = MeanField(batch).run(vector, updates)
     slots = network.constraints.allowed.nonzero()[0]
     scores, heard = np.full(network.layout.slots, -np.inf), np.zeros(network.layout.slots)

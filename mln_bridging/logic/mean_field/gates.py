@@ -3,7 +3,7 @@
 import numpy as np
 
 from mln_bridging.logic.arrays import Floats, Ints, distinct_rows, sums
-from mln_bridging.logic.mean_field.batch import Batch
+from mln_bridging.logic.mean_field.batch import NetworkBatch
 from mln_bridging.logic.mean_field.terms import Gains, Term, derivative
 from mln_bridging.logic.mean_field.trees import Trees
 
@@ -28,7 +28,7 @@ class HardGates(Term):
     That is the message of belief propagation. An expected count would be infinite.
     """
 
-    def __init__(self, trees: Trees, batch: Batch) -> None:
+    def __init__(self, trees: Trees, batch: NetworkBatch) -> None:
         # A cell is a clause with one of its slots, and an edge a clause with one of its blocks.
         self._trees, self._key = trees, batch.hard_key
         firsts, self._cell_of = distinct_rows([trees.owners, trees.slots], len(trees.slots))

@@ -31,7 +31,7 @@ class Monomials(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Listed(Term):
+class ListedTerm(Term):
     """Monomials of one degree, as a sparse matrix from the other literals' product to the gains."""
 
     def __init__(self, monomials: Monomials, size: int) -> None:
@@ -72,7 +72,7 @@ def slot_products(part: Part) -> Monomials:
     return Monomials(part.literals[slots], keys, amounts)
 
 
-class Agreement(Term):
+class AgreementTerm(Term):
     """Two members agree if they choose the same label. It needs no memory for each way to agree."""
 
     def __init__(self, part: Part) -> None:
@@ -117,7 +117,7 @@ class Agreement(Term):
             yield Gains(self._slots[at], np.full(len(at), key), gains[at])
 
 
-class Lifted(Term):
+class LiftedTerm(Term):
     """A lifted formula, whose `keys` are the batch's. Its groundings are scanned and not kept."""
 
     def __init__(self, part: Part, formula: "LiftedGroundings", keys: Ints) -> None:

@@ -10,13 +10,13 @@ import numpy as np
 
 from mln_bridging.logic.arrays import Floats, Ints, concatenate, distinct_rows, group, ranges
 from mln_bridging.logic.grounding.circuit import FALSE, TRUE, Circuit
-from mln_bridging.logic.mean_field.batch import Batch, Part
+from mln_bridging.logic.mean_field.batch import NetworkBatch, Part
 
 _EXCLUSIVE = 0
 """In place of a gate's threshold."""
 
 
-class Wiring(NamedTuple):
+class GateInputs(NamedTuple):
     """Gate `atoms + i` needs `needed[i]` of the `counts[i]` inputs from `starts[i]` on."""
 
     atoms: int
@@ -29,7 +29,7 @@ class Wiring(NamedTuple):
 class TreeBuilder:
     """Restates the networks' gates over the slots of their batch."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: NetworkBatch) -> None:
         self._block_of, self._circuit = batch.block_of, Circuit(batch.size)
         self._exclusive: list[Ints] = []
 
@@ -58,7 +58,9 @@ class TreeBuilder:
         inputs = concatenate([layer.inputs for layer in layers])[owners.argsort(kind="stable")]
         needed, counts = concatenate([layer.needed for layer in layers]), np.bincount(owners)
         needed[concatenate(self._exclusive) - circuit.atoms] = _EXCLUSIVE
-        return Trees(roots, Wiring(circuit.atoms, needed, counts.cumsum() - counts, counts, inputs))
+        return Trees(
+            roots, GateInputs(circuit.atoms, needed, counts.cumsum() - counts, counts, inputs)
+        )
 
     def _one_of(self, size: int, owners: Ints, inputs: Ints) -> Ints:
         first = self._circuit.size
@@ -113,7 +115,7 @@ class _Gates(NamedTuple):
 class Trees:
     """A tree for each literal. No two share a leaf: leaf `i` is `slots[i]` in tree `owners[i]`."""
 
-    def __init__(self, literals: Ints, wiring: Wiring) -> None:
+    def __init__(self, literals: Ints, wiring: GateInputs) -> None:
         self._is_negated, gates = literals & 1 == 1, (literals >> 1) - wiring.atoms
         self._leaves, inner = (gates < 0).nonzero()[0], (gates >= 0).nonzero()[0]
         self._gates: list[_Gates] = []

@@ -10,12 +10,12 @@ from scipy import sparse
 
 from mln_bridging.logic.arrays import Floats, sums
 from mln_bridging.logic.grounding.circuit import FALSE, TRUE
-from mln_bridging.logic.mean_field.batch import Batch, Part
+from mln_bridging.logic.mean_field.batch import NetworkBatch, Part
 from mln_bridging.logic.mean_field.gates import HardGates, SoftGates
 from mln_bridging.logic.mean_field.products import (
-    Agreement,
-    Lifted,
-    Listed,
+    AgreementTerm,
+    LiftedTerm,
+    ListedTerm,
     Monomials,
     slot_products,
 )
@@ -46,7 +46,7 @@ class MeanField:
     Up to `most_listed` monomials are listed, which takes time and then speeds every update.
     """
 
-    def __init__(self, batch: Batch, most_listed: int = 0) -> None:
+    def __init__(self, batch: NetworkBatch, most_listed: int = 0) -> None:
         self.batch, self._room = batch, most_listed
         local, self._rest = zip(*map(_slot_counts, batch.parts), strict=True)
         literals, keys, amounts = Monomials.joined(local)
@@ -64,7 +64,9 @@ class MeanField:
     def hard(self) -> list[Term]:
         return [*self._terms([], _hard_joins(self.batch)), *_hard_gates(self.batch)]
 
-    def _terms(self, listed: list[Monomials], joins: Iterable[Agreement | Lifted]) -> list[Term]:
+    def _terms(
+        self, listed: list[Monomials], joins: Iterable[AgreementTerm | LiftedTerm]
+    ) -> list[Term]:
         terms, by_degree = list[Term](), defaultdict(list)
         for join in joins:
             if self._room and (size := join.size) < self._room:
@@ -76,7 +78,7 @@ class MeanField:
             if len(monomials.keys):
                 by_degree[monomials.literals.shape[1]].append(monomials)
         return terms + [
-            Listed(Monomials.joined(own), self.batch.size) for own in by_degree.values()
+            ListedTerm(Monomials.joined(own), self.batch.size) for own in by_degree.values()
         ]
 
     def run(self, weights: Floats, count: int, offsets: Floats | float = 0.0) -> list[Update]:
@@ -131,23 +133,23 @@ def _slot_counts(part: Part) -> tuple[Monomials, Monomials]:
     )
 
 
-def _soft_joins(batch: Batch) -> Iterator[Agreement | Lifted]:
+def _soft_joins(batch: NetworkBatch) -> Iterator[AgreementTerm | LiftedTerm]:
     for part in batch.parts:
         objective = part.network.objective
         if len(objective.pairs):
-            yield Agreement(part)
+            yield AgreementTerm(part)
         for formula, rows in objective.lifted:
-            yield Lifted(part, formula, part.entries(rows)[1])
+            yield LiftedTerm(part, formula, part.entries(rows)[1])
 
 
-def _hard_joins(batch: Batch) -> Iterator[Lifted]:
+def _hard_joins(batch: NetworkBatch) -> Iterator[LiftedTerm]:
     """Each broken grounding costs 1, which is the first-order term of its log-probability."""
     for part in batch.parts:
         for formula in part.network.constraints.lifted.values():
-            yield Lifted(part, formula, np.array([batch.hard_key]))
+            yield LiftedTerm(part, formula, np.array([batch.hard_key]))
 
 
-def _soft_gates(batch: Batch) -> Iterator[SoftGates]:
+def _soft_gates(batch: NetworkBatch) -> Iterator[SoftGates]:
     builder, found = TreeBuilder(batch), []
     for part in batch.parts:
         if len((objective := part.network.objective).gates):
@@ -159,7 +161,7 @@ def _soft_gates(batch: Batch) -> Iterator[SoftGates]:
         yield SoftGates(builder.trees(roots), keys, amounts)
 
 
-def _hard_gates(batch: Batch) -> Iterator[HardGates]:
+def _hard_gates(batch: NetworkBatch) -> Iterator[HardGates]:
     builder = TreeBuilder(batch)
     found = [
         builder.add(part, constraints.circuit, constraints.required)

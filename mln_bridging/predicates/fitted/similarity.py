@@ -19,7 +19,7 @@ from mln_bridging.predicates.core.registry import (
     register,
 )
 
-_FEATURES, _INNER_FOLDS = 4, 3
+_FEATURES, _LOG_DISTANCE, _INNER_FOLDS = 4, 3, 3
 
 
 class AnaphorPairs(NamedTuple):
@@ -69,6 +69,8 @@ class SiblingClassifier(Estimator[AnaphorPairs]):
         self, state: FittedState, inputs: AnaphorPairs, pairs: CandidatePairs
     ) -> dict[str, Facts]:
         is_similar = inputs.features @ state["weights"] + state["bias"] > 0
+        # A linear model that has seen short texts may find all distant pairs of a long one alike.
+        is_similar &= inputs.features[:, _LOG_DISTANCE] <= state.get("reach", np.inf)
         return {"similarTo": facts((inputs.first, inputs.second), is_similar)}
 
 
@@ -80,7 +82,8 @@ def _train(examples: Sequence[TrainingExample[AnaphorPairs]], seed: int) -> Fitt
         return {"weights": np.zeros(_FEATURES), "bias": np.zeros(1)}
     features = np.concatenate([example.inputs.features for example in examples])
     svm = LinearSVC(dual=False, random_state=seed).fit(features, labels)
-    return {"weights": svm.coef_[0], "bias": svm.intercept_}
+    reach = features[:, [_LOG_DISTANCE]].max(axis=0) + np.log(2)
+    return {"weights": svm.coef_[0], "bias": svm.intercept_, "reach": reach}
 
 
 def _are_siblings(example: TrainingExample[AnaphorPairs]) -> list[bool]:
@@ -92,7 +95,8 @@ def _are_siblings(example: TrainingExample[AnaphorPairs]) -> list[bool]:
 register(
     "similarTo(anaphor, anaphor)",
     """The two anaphors, the earlier first, have different heads, and an SVM over WordNet
-    similarity and sentence distance classifies them as siblings.""",
+    similarity and sentence distance classifies them as siblings. They are at most twice as far
+    apart as any two in training.""",
     WORDS,
     estimator=SiblingClassifier,
 )
