@@ -25,8 +25,8 @@ def on_gumbridge(gum: Path, gumbridge: Path) -> None:
 
 
 def rich_ablation(gum: Path, gumbridge: Path) -> None:
-    joint = ["givenSiblings", "givenLeanings", "follows", "leads", "reuse"]
-    each = [*joint, "segmentTopic", "comparative", *EVIDENCE]
+    siblings = ["givenSiblings", "sibling", "anchorUsed+anchorShared", "siblingAsAntecedent"]
+    each = [*siblings, "givenLeanings", *EVIDENCE]
     show(mln_bridging.ablate(gum, "rich", each), "ablation")
 
 

@@ -1,6 +1,6 @@
 """The table in docs/paper.md that sets each model against its local form.
 
-python experiments/global_against_local.py GUM_FOLDER GUMBRIDGE_FOLDER
+python experiments/global_against_local.py GUM_FOLDER GUMBRIDGE_FOLDER [MODEL...]
 """
 
 import sys
@@ -10,20 +10,21 @@ from paper_results import show
 
 import mln_bridging
 
+MODELS = ("mln1", "mln2", "mln3", "rich", "neural", "finetuned")
+
 
 def against_local(corpus, model, *others, **options):
     results = mln_bridging.compare(corpus, [f"local:{model}", model, *others], **options)
-    show(results, "accuracy", "seeds", "significance")
+    show(results, "accuracy", "seeds", "siblings", "joint_inference", "significance")
 
 
-def main(gum, gumbridge):
-    for model in ("mln3", "rich", "neural"):
-        against_local(gum, model)
-    against_local(gum, "mln3", overrides="learner=perceptron", repeats=5)
-    held_out = {"test": gumbridge / "dev", "trees": gum, "overrides": "corpus.parse=true"}
-    for model in ("mln3", "rich", "neural"):
-        against_local(gumbridge / "train", model, "pairwise2", **held_out)
+def main(gum, gumbridge, *models):
+    held_out = {"test": Path(gumbridge, "dev"), "trees": gum, "overrides": "corpus.parse=true"}
+    for model in models or MODELS:
+        rivals = ["pairwise2"] * (model == "mln3")
+        against_local(gum, model, *rivals)
+        against_local(Path(gumbridge, "train"), model, *rivals, **held_out)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The figures in docs/paper.md: Table 4 on a corpus, and the effect of weight pruning.
+"""The figures in docs/paper.md: Table 4 on a corpus, calibration, and the effect of weight pruning.
 
 python experiments/paper_results.py CORPUS
 """
@@ -17,6 +17,8 @@ def show(results, *names):
 
 def main(corpus):
     show(mln_bridging.compare(corpus), "accuracy", "significance", "distance", "siblings", "errors")
+    calibrated = mln_bridging.compare(corpus, ["mln2", "local:mln3", "mln3"], probabilities=True)
+    show(calibrated, "calibration", "reliability")
     checked = mln_bridging.check("mln2", corpus)
     print(firings_table(checked.firings, checked.scopes).markdown())
     show(mln_bridging.compare(corpus, "mln2", overrides="learner.prune=false"), "accuracy")

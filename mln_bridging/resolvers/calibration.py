@@ -10,7 +10,7 @@ from mln_bridging.logic.arrays import Floats
 
 _NEAREST = 1e-4
 """How close to 0 or 1 a marginal counts as. A perceptron's are often closer."""
-_L2, _L2_OF_KNOWN = 0.5, 10.0
+_L2, _L2_OF_KNOWN = 2.0, 10.0
 
 
 class BetaCalibration(NamedTuple):
@@ -20,8 +20,8 @@ class BetaCalibration(NamedTuple):
     of two links, and unlike a logistic map it can level off below 1.
     """
 
-    low: FiniteFloat = 0.0
-    high: FiniteFloat = 0.0
+    low: FiniteFloat = 1.0
+    high: FiniteFloat = 1.0
     bias: FiniteFloat = 0.0
 
     def __call__(self, marginals: ArrayLike) -> Floats:
@@ -30,7 +30,7 @@ class BetaCalibration(NamedTuple):
 
     @classmethod
     def fitted(cls, marginals: ArrayLike, are_right: ArrayLike, known: Self | None = None) -> Self:
-        """By penalised likelihood. Few links leave it near the `known` map, or else a flat one."""
+        """By penalised likelihood. Few links leave it near the `known` map or the identity."""
         from scipy import optimize
 
         features, centre = _features(marginals), np.array(known or cls())

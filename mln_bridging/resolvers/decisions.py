@@ -1,5 +1,6 @@
 """The two ways from weights to links: the MAP state, and the fewest expected errors."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -54,16 +55,46 @@ def _beliefs(ground: GroundDocument, weights: Weights) -> Beliefs:
 
 
 @dataclass(frozen=True)
-class MapDecision:
-    """The state with the highest score."""
+class Decision(ABC):
+    """One document's links, with the scores behind them and the alternatives to them."""
 
     ground: GroundDocument
     weights: Weights
     budget: int | None
 
-    def solve(self, clamp: Mapping[GroundAtom, bool] | None = None) -> Solution:
-        network, preference = self.ground.network, self.ground.preference
-        return network.solve(self.weights, clamp=clamp, preference=preference, budget=self.budget)
+    @abstractmethod
+    def solve(self, clamp: Mapping[GroundAtom, bool] | None = None) -> Solution: ...
+
+    @abstractmethod
+    def with_facts(self, facts: Mapping[str, Facts]) -> Self:
+        """For local formulas that only shift the decision."""
+
+    @abstractmethod
+    def marginals(self, links: Mapping[int, int]) -> Scores:
+        """The mean-field marginals of some links."""
+
+    @abstractmethod
+    def link_scores(self) -> tuple[Scores, Mask]:
+        """Each link's score without the reasons, and whether it is allowed."""
+
+    @abstractmethod
+    def contributions(self, solution: Solution) -> dict[str, float]:
+        """Each formula's part of an answer's score."""
+
+    @abstractmethod
+    def _scores(self) -> CandidateScores: ...
+
+    @abstractmethod
+    def _support(self) -> Iterator[tuple[int, str, int, float]]:
+        """Each anaphor with a formula, another anaphor, and what the formula gives for the two."""
+
+    def unheard_rivals(self) -> Scores | float:
+        """The log-odds against each anaphor that neither its scores nor the solver count."""
+        return 0.0
+
+    def expected_right(self, solution: Solution) -> float | None:
+        """How many anaphors an answer is expected to have right, if that is what decides."""
+        return None
 
     @cached_property
     def solution(self) -> Solution:
@@ -75,27 +106,7 @@ class MapDecision:
 
     @cached_property
     def scores(self) -> CandidateScores:
-        return candidate_scores(self.ground, self.weights)
-
-    def with_facts(self, facts: Mapping[str, Facts]) -> Self:
-        """For local formulas that only shift a decision."""
-        return replace(self, ground=self.ground.with_facts(facts))
-
-    def marginals(self, links: Mapping[int, int]) -> Scores:
-        """The mean-field marginals of some links."""
-        beliefs = _beliefs(self.ground, self.weights)
-        return beliefs.probabilities(LINK, link_table(links))
-
-    def link_scores(self) -> tuple[Scores, Mask]:
-        """Each link's score without the reasons, and whether it is allowed."""
-        return link_scores(self.ground, self.weights)
-
-    def unheard_rivals(self) -> Scores | float:
-        """The log-odds against each anaphor that neither its scores nor the solver count."""
-        if not decides_coreference(self.ground.network.program):
-            return 0.0
-        # Old and new are both ways of being no anaphor, and the MAP state sees only the likelier.
-        return np.logaddexp(0, -np.abs(coreference_scores(self.ground, self.weights)))
+        return self._scores()
 
     def antecedents(self) -> dict[int, int | None]:
         found: dict[int, int | None] = dict.fromkeys(self.ground.evidence.pairs.anaphors.tolist())
@@ -115,17 +126,6 @@ class MapDecision:
         doubt = unproven(self.solution)
         return Resolution(self.antecedents(), self.scores, support=support, unproven=doubt)
 
-    def _support(self) -> Iterator[tuple[int, str, int, float]]:
-        return joint_support(self.solution, self.weights, self.links)
-
-    def contributions(self, solution: Solution) -> dict[str, float]:
-        """Each formula's part of an answer's score."""
-        return solution.network.contributions(solution, self.weights)
-
-    def expected_right(self, solution: Solution) -> float | None:
-        """How many anaphors an answer is expected to have right, if that is what decides."""
-        return None
-
     def alternative(self, anaphor: int, atom: GroundAtom, value: bool) -> Alternative:
         """The best answer in which an atom about the anaphor has this value."""
         forced, links = self.solve({atom: value}), self.links
@@ -137,15 +137,49 @@ class MapDecision:
             for other in sorted({*links, *now} - {anaphor})
             if links.get(other) != now.get(other)
         }
-        # The other predicates follow the links, by their scores in the whole state.
-        kind = type(self) if atom[0] == LINK else MapDecision
-        before, after = (kind.contributions(self, each) for each in (self.solution, forced))
-        right = self.expected_right(forced)
-        return Alternative(differences(before, after), moved, expected_right=right)
+        # Under either decision, the other predicates go by the score of the whole state.
+        parts = self.contributions if atom[0] == LINK else self._state_contributions
+        changes = differences(parts(self.solution), parts(forced))
+        return Alternative(changes, moved, expected_right=self.expected_right(forced))
+
+    def _state_contributions(self, solution: Solution) -> dict[str, float]:
+        return solution.network.contributions(solution, self.weights)
+
+
+class MapDecision(Decision):
+    """The state with the highest score."""
+
+    def solve(self, clamp: Mapping[GroundAtom, bool] | None = None) -> Solution:
+        network, preference = self.ground.network, self.ground.preference
+        return network.solve(self.weights, clamp=clamp, preference=preference, budget=self.budget)
+
+    def with_facts(self, facts: Mapping[str, Facts]) -> Self:
+        return replace(self, ground=self.ground.with_facts(facts))
+
+    def marginals(self, links: Mapping[int, int]) -> Scores:
+        return _beliefs(self.ground, self.weights).probabilities(LINK, link_table(links))
+
+    def link_scores(self) -> tuple[Scores, Mask]:
+        return link_scores(self.ground, self.weights)
+
+    def contributions(self, solution: Solution) -> dict[str, float]:
+        return self._state_contributions(solution)
+
+    def _scores(self) -> CandidateScores:
+        return candidate_scores(self.ground, self.weights)
+
+    def _support(self) -> Iterator[tuple[int, str, int, float]]:
+        return joint_support(self.solution, self.weights, self.links)
+
+    def unheard_rivals(self) -> Scores | float:
+        if not decides_coreference(self.ground.network.program):
+            return 0.0
+        # Old and new are both ways of being no anaphor, and the MAP state sees only the likelier.
+        return np.logaddexp(0, -np.abs(coreference_scores(self.ground, self.weights)))
 
 
 @dataclass(frozen=True)
-class MarginalDecision(MapDecision):
+class MarginalDecision(Decision):
     """The links with the greatest sum of marginals, which are the softmax of their scores."""
 
     beliefs: Beliefs
@@ -161,8 +195,7 @@ class MarginalDecision(MapDecision):
             LINK, self.weights, clamp=clamp, preference=preference, budget=self.budget
         )
 
-    @cached_property
-    def scores(self) -> CandidateScores:
+    def _scores(self) -> CandidateScores:
         local, network = candidate_scores(self.ground, self.weights), self.ground.network
         tying = global_labels(network.program)
         is_joint = [label in tying for label, _ in network.objective.keys]
@@ -188,11 +221,8 @@ class MarginalDecision(MapDecision):
         return self.beliefs.probabilities(LINK, link_table(links))
 
     def link_scores(self) -> tuple[Scores, Mask]:
-        local, allowed = super().link_scores()
+        local, allowed = link_scores(self.ground, self.weights)
         return local + self.beliefs.joint_gains(LINK, self._candidates).sum(axis=1), allowed
-
-    def unheard_rivals(self) -> float:
-        return 0.0
 
     def _support(self) -> Iterator[tuple[int, str, int, float]]:
         links = {anaphor: min(entities) for anaphor, entities in self.links.items()}

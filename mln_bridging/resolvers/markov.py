@@ -30,7 +30,7 @@ from mln_bridging.predicates.core.registry import Antecedents, FittedState, Pred
 from mln_bridging.predicates.extraction import FittedPredicates
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
 from mln_bridging.resolvers.calibration import BetaCalibration
-from mln_bridging.resolvers.decisions import MapDecision, MarginalDecision
+from mln_bridging.resolvers.decisions import Decision, MapDecision, MarginalDecision
 from mln_bridging.resolvers.decoding import chosen_links, unproven, weight_name
 from mln_bridging.resolvers.grounding import GroundDocument, link_atom
 from mln_bridging.resolvers.own_atoms import inferred_atom, own_atoms_about, true_own_atoms
@@ -233,7 +233,7 @@ class MarkovResolver(Resolver[GroundDocument]):
             chances = [exact[link_atom(*link)] for link in links.items()]
         return dataclasses.replace(resolution, probabilities=dict(zip(links, chances, strict=True)))
 
-    def _resolution(self, decision: MapDecision) -> Resolution:
+    def _resolution(self, decision: Decision) -> Resolution:
         return dataclasses.replace(
             decision.resolution(),
             relations=scored_relations(decision.solution, self._weights, decision.links),
@@ -268,12 +268,12 @@ class MarkovResolver(Resolver[GroundDocument]):
         right = decision.expected_right(free)
         return ScoreBreakdown(math.fsum(totals.values()), totals, alternatives, atoms, right)
 
-    def _decision(self, ground: GroundDocument) -> MapDecision:
+    def _decision(self, ground: GroundDocument) -> Decision:
         rule = self.settings.inference.decision or self.parameters.decision
         make = MarginalDecision.of if rule == "marginals" else MapDecision
         return make(ground, self._weights, self._budget(ground))
 
-    def _shifted(self, decision: MapDecision) -> MapDecision:
+    def _shifted(self, decision: Decision) -> Decision:
         """With what moves the decision and not the probabilities."""
         return decision
 

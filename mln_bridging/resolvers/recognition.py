@@ -14,7 +14,7 @@ from mln_bridging.predicates.core.facts import of_anaphors
 from mln_bridging.predicates.fitted.recogniser import FirstMentions, apply_filter, fit_filter
 from mln_bridging.progress import track
 from mln_bridging.resolvers.base import Anaphors, Memo, Parameters, TrainingJob
-from mln_bridging.resolvers.decisions import MapDecision
+from mln_bridging.resolvers.decisions import Decision
 from mln_bridging.resolvers.markov import MarkovResolver
 from mln_bridging.resolvers.predicted import with_predicted_mentions
 from mln_bridging.resolvers.programs import ANAPHOR, BONUS, model_program
@@ -89,7 +89,7 @@ class RecognitionResolver(MarkovResolver):
         features, inputs = self.extractor.features(document), self.extractor.inputs
         return FirstMentions.of(features, inputs["mentionFilter"])
 
-    def _shifted(self, decision: MapDecision) -> MapDecision:
+    def _shifted(self, decision: Decision) -> Decision:
         # Either decision compares one link with none. Whether a mention is an anaphor should not
         # depend on which link is right, so it gets the pooled odds of all its links.
         pairs, (scores, allowed) = decision.ground.evidence.pairs, decision.link_scores()

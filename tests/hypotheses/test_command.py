@@ -13,6 +13,8 @@ from mln_bridging.files import formula_file
 
 pytestmark = pytest.mark.slow
 
+# On the sample, that group explains much of the preference for objects.
+PLAIN = "model.without=likelySiblings"
 FORMULAS = [
     "object [-w]: nearestRole(m, e, Object) => isBridging(m, e)",
     "avoided [w]: nearestRole(m, e, Object) => !isBridging(m, e)",
@@ -30,9 +32,7 @@ FORMULAS = [
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("tested")
-    # On the sample, that group explains much of the preference for objects.
-    overrides = "model.without=likelySiblings"
-    mln_bridging.hypothesis("sample", formulas=FORMULAS, overrides=overrides, out=out)
+    mln_bridging.hypothesis("sample", formulas=FORMULAS, overrides=PLAIN, out=out)
     return out
 
 
@@ -105,7 +105,9 @@ def test_a_result_is_rerun_from_its_record(folder, found):
 def test_a_formula_of_the_model_is_tested_as_if_it_were_given(tmp_path, found):
     model = tmp_path / "mine.mln"
     model.write_text(formula_file("mln3").read_text() + FORMULAS[0] + "\n" + FORMULAS[6])
-    again = mln_bridging.hypothesis("sample", model, ["object", "together"]).hypotheses
+    again = mln_bridging.hypothesis(
+        "sample", model, ["object", "together"], overrides=PLAIN
+    ).hypotheses
     for label, each in again.items():
         assert (each["weight"], each["p"]) == pytest.approx(
             (found[label]["weight"], found[label]["p"])
