@@ -16,12 +16,12 @@ TABLES = ("accuracy", "significance", "genre", "relation", "distance", "siblings
 
 
 def on_gum(gum: Path, gumbridge: Path) -> None:
-    show(mln_bridging.compare(gum, MODELS), *TABLES)
+    show(mln_bridging.compare(gum, MODELS, repeats=1), *TABLES)
 
 
 def on_gumbridge(gum: Path, gumbridge: Path) -> None:
     options = {"test": gumbridge / "dev", "trees": gum, "overrides": "corpus.parse=true"}
-    show(mln_bridging.compare(gumbridge / "train", MODELS, **options), *TABLES)
+    show(mln_bridging.compare(gumbridge / "train", MODELS, repeats=1, **options), *TABLES)
 
 
 def rich_ablation(gum: Path, gumbridge: Path) -> None:

@@ -14,7 +14,7 @@ MODELS = ("mln1", "mln2", "mln3", "rich", "neural", "finetuned")
 
 
 def against_local(corpus, model, *others, **options):
-    results = mln_bridging.compare(corpus, [f"local:{model}", model, *others], **options)
+    results = mln_bridging.compare(corpus, [f"local:{model}", model, *others], repeats=1, **options)
     show(results, "accuracy", "seeds", "siblings", "joint_inference", "significance")
 
 

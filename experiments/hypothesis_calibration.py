@@ -72,13 +72,19 @@ class Simulation:
         return soft_finding(parsed.formulas, parsed, data, null, self.documents)
 
     def run(self, trials, formula, draw, weight=0.0):
-        """The shares of the trials that were declined, had p < 0.05, and covered the weight."""
+        """The shares of the trials that were declined, had p < 0.05, and covered the weight.
+
+        The last is that of the trials with a test between genres, none of which differ, that had
+        p < 0.05 there.
+        """
         found = [self.test(formula, draw()) for _ in range(trials)]
         intervals = [each["interval"] for each in found if each["interval"]]
+        genres = [each["p_genres"] for each in found if each.get("p_genres") is not None]
         return (
             np.mean([each["p"] is None for each in found]),
             np.mean([each["p"] is not None and each["p"] < 0.05 for each in found]),
             np.mean([low <= weight <= high for low, high in intervals] or np.nan),
+            np.mean([p < 0.05 for p in genres] or np.nan),
         )
 
     def planted(self, share, share_of_gold):
@@ -118,7 +124,8 @@ def main():
     arguments = parser.parse_args()
     with threadpool_limits(1):
         simulation = Simulation(arguments.corpus, arguments.model)
-        print("| Formula | Too rare | p < 0.05 | Interval covers the weight |\n|---|---|---|---|")
+        print("| Formula | Too rare | p < 0.05 | Interval covers the weight | Genres differ |")
+        print("|---|---|---|---|---|")
         for name, kind in simulation.kinds().items():
             if arguments.only not in name:
                 continue

@@ -16,8 +16,17 @@ def show(results, *names):
 
 
 def main(corpus):
-    show(mln_bridging.compare(corpus), "accuracy", "significance", "distance", "siblings", "errors")
-    calibrated = mln_bridging.compare(corpus, ["mln2", "local:mln3", "mln3"], probabilities=True)
+    show(
+        mln_bridging.compare(corpus, repeats=1),
+        "accuracy",
+        "significance",
+        "distance",
+        "siblings",
+        "errors",
+    )
+    calibrated = mln_bridging.compare(
+        corpus, ["mln2", "local:mln3", "mln3"], repeats=1, probabilities=True
+    )
     show(calibrated, "calibration", "reliability")
     checked = mln_bridging.check("mln2", corpus)
     print(firings_table(checked.firings, checked.scopes).markdown())

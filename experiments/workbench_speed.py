@@ -47,13 +47,21 @@ def timed(label, folder, *arguments, cache=None):
 
 def main(corpus, folder):
     timed("compare on the sample, first run", folder, "compare")
-    timed("compare, ten models", folder, "compare", corpus)
+    timed("compare, ten models", folder, "compare", corpus, "--repeats=1")
     timed("formulas copy", folder, "formulas", "copy", "mln2", "mine.mln")
     with (folder / "mine.mln").open("a", encoding="utf-8") as file:
         file.write(ADDED)
     timed("--help", folder, "--help")
     timed("check", folder, "check", "mine.mln")
-    timed("compare after one edit", folder, "compare", corpus, "--models", "mln2,mine.mln")
+    timed(
+        "compare after one edit",
+        folder,
+        "compare",
+        corpus,
+        "--models",
+        "mln2,mine.mln",
+        "--repeats=1",
+    )
     test = ("hypothesis", corpus, "--out", "tested", "--formula")
     timed("hypothesis, first run", folder, *test, ADDED)
     timed("hypothesis, one new formula", folder, *test, FIFTY[0])

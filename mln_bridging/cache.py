@@ -12,6 +12,8 @@ import logging
 import math
 import os
 import pickle
+import re
+import stat
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -35,6 +37,7 @@ _SUFFIX = ".mln-bridging-cache"
 _CHECKSUM_BYTES = 32
 _BLOCK_BYTES = 4096
 _HEADROOM = 0.1
+_IMPORT = re.compile(r"^ *from mln_bridging\.?([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def digest(*parts: object) -> str:
@@ -56,23 +59,41 @@ def list_digest(items: Iterable[object]) -> str:
 
 
 def source_checksum(*parts: str) -> str:
-    """A digest of these files and folders of the package."""
+    """A digest of these files and folders of the package, and of all modules that they import."""
+    waiting = [file for part in parts for file in _files_in(_PACKAGE / part)]
+    sources: dict[str, bytes] = {}
+    while waiting:
+        if (name := (file := waiting.pop()).relative_to(_PACKAGE).as_posix()) not in sources:
+            sources[name] = file.read_bytes()
+            waiting += _imported(sources[name]) if file.suffix == ".py" and all(parts) else ()
     checksum = hashlib.sha256()
-    for path in (_PACKAGE / part for part in parts):
-        checksum.update(path.read_bytes() if path.is_file() else b"")
-        for folder, subfolders, names in os.walk(path):
-            # Shipped formulas, settings and models reach a key as inputs.
-            subfolders[:] = sorted(set(subfolders) - {"__pycache__", "_shipped"})
-            for name in sorted(name for name in names if not name.startswith(".")):
-                checksum.update(os.fsencode(name) + Path(folder, name).read_bytes())
+    for name in sorted(sources):
+        checksum.update(os.fsencode(name) + sources[name])
     return checksum.hexdigest()
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, subfolders, names in os.walk(path):
+        # Shipped formulas, settings and models reach a key as inputs.
+        subfolders[:] = set(subfolders) - {"__pycache__", "_shipped"}
+        yield from (Path(folder, name) for name in names if not name.startswith("."))
+
+
+def _imported(source: bytes) -> Iterator[Path]:
+    for module, names in _IMPORT.findall(source.decode()):
+        base = _PACKAGE.joinpath(*module.split("."))
+        for path in (*(base / name for name in re.findall(r"\w+", names)), *[base] * bool(module)):
+            yield from filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py"))
 
 
 @cache
 def code_version(subpackage: str = "", libraries: tuple[str, ...] = ("",)) -> str:
     """A digest of the package's files, and of the versions of Python and the installed libraries.
 
-    A costly value may narrow it to one subpackage, and to the libraries whose names start so.
+    A costly value may narrow it to one subpackage with its imports, and to the libraries whose
+    names start so.
     """
     # A library's version is in the name of its metadata folder, which is far quicker to list.
     installed = (path.name for folder in sys.path for path in Path(folder).glob("*.*-info"))
@@ -128,6 +149,9 @@ class Cache:
 
     def get(self, kind: str, key: str) -> Any:
         if (path := self.path(kind, key)) is None or (data := _read(path)) is None:
+            return None
+        if open_to_others := _open_to_others(path):
+            _warn_of_shared(open_to_others)
             return None
         with suppress(OSError):
             os.utime(path)
@@ -193,6 +217,28 @@ def file_checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _open_to_others(entry: Path) -> Path | None:
+    """The folder in which someone else could have planted it. Unpickling can run any code."""
+    if sys.platform == "win32":  # Its permission bits say nothing of other users.
+        return None
+    kind, *above = entry.parents[:3]
+    with suppress(FileNotFoundError):
+        for path in (*reversed(above), kind, entry):
+            status = path.stat()
+            # A group that may write further up can still make nothing that is ours below.
+            writers = stat.S_IWOTH | (0 if path in above else stat.S_IWGRP)
+            if status.st_mode & writers or status.st_uid not in (os.geteuid(), 0):
+                return path if path in above else kind
+        return None
+    return kind
+
+
+@cache
+def _warn_of_shared(folder: Path) -> None:
+    message = "the cache is not read, since other users can write to %s. Set MLN_BRIDGING_CACHE."
+    _log.warning(message, folder)
+
+
 def _read(path: Path) -> memoryview | None:
     """An entry's content; None if it is missing or damaged."""
     try:
@@ -216,6 +262,7 @@ def _replacing(path: Path) -> Iterator[Path]:
     draft = path.with_stem(uuid.uuid4().hex)
     try:
         yield draft
+        draft.chmod(0o600)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

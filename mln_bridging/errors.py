@@ -4,7 +4,7 @@ import difflib
 import errno
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -93,6 +93,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def listed(names: Sequence[str], most: int = 20) -> str:
+    """
+    >>> listed("abc"), listed("abcd", most=3)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def is_disk_full(fault: BaseException) -> bool:
     """Whether the system or SQLite has found no room, on the disk or in the user's quota."""
     by_system = isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -103,12 +113,9 @@ def is_disk_full(fault: BaseException) -> bool:
 def accessing(
     path: str | os.PathLike[str], error: type[BridgingError] = BridgingError
 ) -> Iterator[None]:
-    """Report a failure to open, decode or write `path` as the user's mistake."""
+    """Report a failure to open, read or write `path` as the user's mistake."""
     try:
         yield
-    except UnicodeDecodeError as fault:
-        place = Place(str(path), fault.object.count(b"\n", 0, fault.start) + 1)
-        raise error("the file is not UTF-8 text", "Save it as UTF-8.", place) from fault
     except OSError as fault:
         if is_disk_full(fault):
             raise error(*DISK_FULL, Place(str(path))) from fault

@@ -4,13 +4,16 @@ Every command checks its `--out` here before it works, with `output_file` or `Ou
 """
 
 import hashlib
+import itertools
 import json
 import logging
 import os
 import re
 import shutil
+import unicodedata
 import uuid
-from collections.abc import Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Literal, NamedTuple
@@ -26,6 +29,9 @@ FileContent = str | bytes | Path
 OutputKind = Literal["results", "model", "adapter", "corpus"]
 FOLDER_MANIFEST, _FOLDER_FORMAT = ".mln-bridging.json", 1
 
+DEFAULT_OUT = Path("results")
+
+_MAIN_FILES = ("results.json", "model.json", "adapter.json")
 _log = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries conf/ and formulas/ inside the package; a checkout has them beside it.
@@ -38,25 +44,84 @@ def cache_directory() -> Path:
     return Path(chosen).resolve() if chosen else platformdirs.user_cache_path("mln-bridging")
 
 
-def write_files(folder: Path, contents: Mapping[str, FileContent]) -> None:
-    """Write files into `folder`. None replaces an earlier one until all are on disk."""
+def decoded(data: bytes) -> str:
+    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Line ends stay as they are.
+
+    >>> [decoded("café".encode(name)) for name in ("utf-8-sig", "utf-16", "cp1252")]
+    ['café', 'café', 'café']
+    """
+    from bs4 import UnicodeDammit
+
+    text = data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return text or ""
+
+
+def read_typed(path: PathName, error: type[BridgingError]) -> str:
+    """A file that a person has typed or edited, in composed characters and with plain line ends."""
+    with accessing(path, error):
+        text = decoded(Path(path).read_bytes())
+    check_plain(text, str(path), error)
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text))
+
+
+def check_plain(text: str, name: str, error: type[BridgingError]) -> None:
+    if "\0" in text:
+        cause = "the text has NUL characters, as binary files and UTF-16 without its mark do"
+        place = Place(name, text.count("\n", 0, text.index("\0")) + 1)
+        raise error(cause, "Save it as plain UTF-8 text.", place)
+    if text.startswith("{\\rtf"):
+        raise error("this is rich text (RTF)", "Save it as plain text.", Place(name, 1))
+
+
+def write_files(
+    folder: Path,
+    contents: Mapping[str, FileContent],
+    earlier: Iterable[str] = (),
+    aside: Path | None = None,
+) -> None:
+    """Write files into `folder`. None replaces an earlier one until all are on disk.
+
+    The `earlier` files leave before any new one arrives, so that a kill leaves no mix of two runs.
+    They are deleted, or moved `aside`. The file that vouches for a run leaves first and comes last.
+    """
     staging = folder / f".writing-{uuid.uuid4().hex}"
+    drafts = {name: staging / str(number) for number, name in enumerate(contents)}
     with accessing(folder):
         staging.mkdir(parents=True)
         try:
-            for number, (name, content) in enumerate(contents.items()):
+            for name, content in contents.items():
                 data = content.encode() if isinstance(content, str) else content
                 if isinstance(data, Path):
-                    shutil.copyfile(data, staging / str(number))
+                    shutil.copyfile(data, drafts[name])
                 else:
-                    (staging / str(number)).write_bytes(data)
+                    drafts[name].write_bytes(data)
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 if (folder / name).is_dir():
                     raise IsADirectoryError(f"{name} is a folder, and a file must go there")
-            for number, name in enumerate(contents):
-                (staging / str(number)).replace(folder / name)
+            leaving = sorted(earlier, key=_turn, reverse=True)
+            moves = [(folder / name, (aside or staging / "earlier") / name) for name in leaving]
+            _move(moves + [(drafts[name], folder / name) for name in sorted(drafts, key=_turn)])
         finally:
             shutil.rmtree(staging)
+
+
+def _turn(name: str) -> tuple[bool, bool, int]:
+    return name != FOLDER_MANIFEST, PurePath(name).name in _MAIN_FILES, -name.count("/")
+
+
+def _move(moves: Iterable[tuple[Path, Path]]) -> None:
+    """If one fails, those that replaced nothing are undone."""
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            is_free = not target.exists()
+            source.replace(target)
+            done += [(target, source)] * is_free
+    except BaseException:
+        for source, target in reversed(done):
+            source.replace(target)
+        raise
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -118,33 +183,39 @@ class OutputFolder:
 
     def write(self, contents: Mapping[str, FileContent]) -> None:
         """Write files. A run may do so more than once."""
-        own = self._check(contents)
-        self._written |= contents.keys()
+        own, is_first = self._check(contents), not self._written
         renewed = set(map(_series, contents)) - {None}
         stale = {
-            name: identity
+            name: file
             for name, file in own.items()
             if file.kind == self._kind != "corpus" and name not in self._written
-            if _series(name) in renewed
-            if (identity := _identity(self.path / name)) not in self._inputs
+            if name in contents or _series(name) in renewed
+            if _identity(self.path / name) not in self._inputs
         }
+        self._written |= contents.keys()
         listed = {name: file for name, file in own.items() if name not in stale}
         for name, content in contents.items():
             listed[name] = _OwnFile(self._kind, text_checksum(content))
-        files = {name: listed[name]._asdict() for name in sorted(listed)}
-        manifest = json.dumps({"format": _FOLDER_FORMAT, "files": files}, indent=2) + "\n"
+        manifest = _manifest(listed)
         if self._kind == "corpus":
             write_files(self.path, contents)
             with suppress(BridgingError):  # Without its list, a later run refuses: nothing is lost.
                 write_file(self._manifest, manifest)
-        else:
-            write_files(self.path, {**contents, FOLDER_MANIFEST: manifest})
-        for name, identity in stale.items():
-            # On a disk that ignores case, the name may now be that of a new file.
-            if _identity(self.path / name) == identity:
-                self._remove(name)
-        if stale:
-            _log.info("Removed %d files of an earlier run from %s", len(stale), self.path)
+            return
+        aside = None
+        if is_first and self.path == DEFAULT_OUT and not stale.items() <= listed.items():
+            folders = (self.path / "earlier" / str(number) for number in itertools.count(1))
+            aside = next(folder for folder in folders if not os.path.lexists(folder))
+            write_file(aside / FOLDER_MANIFEST, _manifest(stale))
+        write_files(self.path, {**contents, FOLDER_MANIFEST: manifest}, stale, aside)
+        for name in (removed := stale.keys() - contents):
+            with suppress(OSError):  # A folder goes only if it is empty.
+                for parent in PurePath(name).parents[:-1]:
+                    (self.path / parent).rmdir()
+        if aside:
+            _log.info("Moved the earlier results to %s", aside)
+        elif removed:
+            _log.info("Removed %d files of an earlier run from %s", len(removed), self.path)
 
     def _check(self, names: Iterable[str]) -> dict[str, _OwnFile]:
         """Refuse any name that is not free to be written, and give our files in the folder."""
@@ -164,12 +235,10 @@ class OutputFolder:
                 raise SettingError(cause, "Move it away, or give another --out.", Place(str(path)))
         return own | {name: file for name, file in listed.items() if name in self._written}
 
-    def _remove(self, name: str) -> None:
-        with accessing(self.path / name):
-            (self.path / name).unlink()
-        with suppress(OSError):  # A folder goes only if it is empty.
-            for parent in PurePath(name).parents[:-1]:
-                (self.path / parent).rmdir()
+
+def _manifest(listed: Mapping[str, _OwnFile]) -> str:
+    files = {name: listed[name]._asdict() for name in sorted(listed)}
+    return json.dumps({"format": _FOLDER_FORMAT, "files": files}, indent=2) + "\n"
 
 
 def _series(name: str) -> str | None:
@@ -272,6 +341,20 @@ def _checksum_of(folder: Path, name: str) -> str:
         if PurePath(name).anchor or ".." in PurePath(name).parts or path.is_symlink():
             return ""
         return text_checksum(path) if path.is_file() else ""
+
+
+def distinct_tails(paths: Sequence[Path]) -> dict[Path, str]:
+    """For each path, as few of its last names as tell it from the others.
+
+    >>> list(distinct_tails([Path("x/a/story"), Path("x/b/story"), Path("x/poem")]).values())
+    ['a/story', 'b/story', 'poem']
+    """
+    tails = {
+        path: ["/".join(path.parts[-size:]) for size in range(1, len(path.parts) + 1)]
+        for path in paths
+    }
+    uses = Counter(tail for own in tails.values() for tail in own)
+    return {path: next((t for t in own if uses[t] == 1), own[-1]) for path, own in tails.items()}
 
 
 def formula_file(formulas: str) -> Path:

@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from mln_bridging.errors import Place, SettingError, accessing
+from mln_bridging.files import decoded
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -16,7 +17,7 @@ class _Versioned(BaseModel):
 
 def read_versioned(path: Path, record: type[Record], newest: int, remedy: str) -> Record:
     with accessing(path, SettingError):
-        text = path.read_text(encoding="utf-8-sig")
+        text = decoded(path.read_bytes())
     try:
         if (found := _Versioned.model_validate_json(text).format) > newest:
             cause = f"the file has format {found}, and this release reads up to format {newest}"

@@ -11,6 +11,7 @@ from mln_bridging.api.results import ResolvedText
 from mln_bridging.api.trained import TrainedModel
 from mln_bridging.corpus import AnnotatedDocument, Corpus, Document
 from mln_bridging.corpus.link_tables import LinkTable, link_table, table_of_documents
+from mln_bridging.corpus.locating import local_first
 from mln_bridging.errors import CorpusError, SettingError
 from mln_bridging.evaluation.corpora import CorpusRequest, Source
 from mln_bridging.evaluation.predictions import Prediction
@@ -55,7 +56,9 @@ def corpus_request(
     corpus: Corpora, trees: Sources, format: str | None, skip_broken: bool, links: "Links | None"
 ) -> CorpusRequest:
     table = None if links is None else links_source(links)
-    return CorpusRequest(corpus_sources(corpus), several(trees), format, skip_broken, table)
+    return CorpusRequest(
+        corpus_sources(corpus), tuple(map(local_first, several(trees))), format, skip_broken, table
+    )
 
 
 def corpus_sources(corpus: Corpora) -> tuple[Source, ...]:
@@ -65,7 +68,7 @@ def corpus_sources(corpus: Corpora) -> tuple[Source, ...]:
     is_several = isinstance(corpus, Iterable) and not isinstance(corpus, str | ResolvedText)
     for part in corpus if is_several else [corpus]:  # type: ignore[union-attr]
         if isinstance(part, str | os.PathLike):
-            names.append(_file_name(part))
+            names.append(local_first(_file_name(part)))
         else:
             documents += _documents_of(part)
     label = f"<{len(documents):,} document{'s' * (len(documents) > 1)} in memory>"

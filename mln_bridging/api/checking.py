@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 
 from mln_bridging import config
 from mln_bridging.errors import LogicError, SettingError
-from mln_bridging.files import formula_file
+from mln_bridging.files import formula_file, read_typed
 from mln_bridging.in_memory import FORMULAS_LABEL, InMemory, formulas_in_memory, override_list
 from mln_bridging.logic import Program, load_program, parse_program
-from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.report.firings import firings_table, formulas_table
-from mln_bridging.resolvers.programs import LINK, is_global, unknown_constants, whole_program
+from mln_bridging.resolvers.programs import LINK, is_global, whole_program
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -98,10 +97,7 @@ def check(
     overrides = override_list(overrides)
     if not corpus:
         settings = config.model_settings(model, overrides)
-        program = whole_program(settings)
-        for fault in unknown_constants(program, catalogue(settings.predicates)):
-            _log.warning("%s", fault)
-        return CheckResult(program)
+        return CheckResult(whole_program(settings))
 
     from mln_bridging.api.arguments import corpus_request, task_overrides
     from mln_bridging.api.relevance import CROSS_VALIDATION, warn_of_unused_settings
@@ -127,8 +123,8 @@ def _standing_alone(text: InMemory[str] | None, path: Path, query: Sequence[str]
             else load_program(path, query=query)
         )
     except LogicError:
-        content = text.value.encode() if text else path.read_bytes() if path.is_file() else b""
-        if LINK.encode() in content or b"#include" in content:
+        content = text.value if text else read_typed(path, LogicError) if path.is_file() else ""
+        if LINK in content or "#include" in content:
             return None
         raise
     return None if program.settings else program

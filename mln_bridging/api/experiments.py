@@ -1,7 +1,7 @@
 """Comparing models by cross-validation."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,14 +28,14 @@ from mln_bridging.api.relevance import warn_of_unused_settings
 from mln_bridging.api.results import ExperimentResults, SweepResults
 from mln_bridging.errors import SettingError
 from mln_bridging.evaluation.ablation import ablation_variants
-from mln_bridging.evaluation.corpora import CorpusRequest, LoadedCorpus, Source, load_corpora
+from mln_bridging.evaluation.corpora import CorpusRequest, Source, load_corpora
 from mln_bridging.evaluation.experiment import Run, evaluate
 from mln_bridging.evaluation.folds import Fold, by_name, cross_validation, held_out
+from mln_bridging.evaluation.leaks import without_seen
 from mln_bridging.evaluation.results import model_record
 from mln_bridging.evaluation.systems import OtherSystem, score_system
-from mln_bridging.knowledge.finetuned.windows import EncoderText
-from mln_bridging.predicates.core.registry import ADAPTER
 from mln_bridging.progress import track
+from mln_bridging.recording import recording_warnings
 from mln_bridging.report.output import result_names, table_names, write_results
 from mln_bridging.report.sweeps import sweep_table
 from mln_bridging.resolvers.base import Resolver
@@ -47,7 +47,7 @@ DEFAULT_MODELS = (
 )
 RECOGNISING_MODELS = ("beecher", "rich")
 
-MAX_REPEATS = 100
+MAX_REPEATS, LEARNER_SEEDS = 100, 5
 
 _log = logging.getLogger(__name__)
 
@@ -57,12 +57,14 @@ class ExperimentDesign:
     """How models are compared: on which test corpus if any, over how many seeds, and with whom."""
 
     test: tuple[Source, ...] = ()
-    repeats: int = 1
+    repeats: int | None = None
+    """None: as many seeds as the learners need, all on the same folds."""
     baseline: str | None = None
     probabilities: bool = False
+    is_swept: bool = False
 
     def __post_init__(self) -> None:
-        if not 1 <= self.repeats <= MAX_REPEATS:
+        if self.repeats is not None and not 1 <= self.repeats <= MAX_REPEATS:
             remedy = f"Give a number from 1 to {MAX_REPEATS}."
             raise SettingError(f"--repeats cannot be {self.repeats}", remedy)
 
@@ -72,18 +74,21 @@ class ExperimentDesign:
         return ("folds",) * bool(self.test)
 
 
-def experiment_design(test: Corpora, repeats: int, baseline: "System | None") -> ExperimentDesign:
+def experiment_design(
+    test: Corpora, repeats: int | None, baseline: "System | None"
+) -> ExperimentDesign:
     return ExperimentDesign(
         corpus_sources(test), repeats, None if baseline is None else model_source(baseline)
     )
 
 
+@recording_warnings
 def compare(
     corpus: Corpora = "sample",
     models: "Systems | None" = None,
     *,
     baseline: "System | None" = None,
-    repeats: int = 1,
+    repeats: int | None = None,
     out: Source | None = None,
     overrides: Overrides = (),
     test: Corpora = (),
@@ -98,9 +103,10 @@ def compare(
 
     A model is a name, formulas, a trained model, which is tested as it is, or another system's
     predictions. A dictionary of models gives them names. Every two models are compared, or each
-    with the `baseline`. `repeats` pools that many seeds. `overrides` are settings such as
-    `"folds=5"`. With `out`, the results are written there. `probabilities` also measures how well
-    the links' marginal probabilities are calibrated.
+    with the `baseline`. `repeats` pools that many seeds, each with its own folds. By default, a
+    learner that depends on the seed is trained with five, on the same folds. `overrides` are
+    settings such as `"folds=5"`. With `out`, the results are written there. `probabilities` also
+    measures how well the links' probabilities are calibrated.
     """
     chosen = task_overrides(overrides, recognize)
     if models is None:
@@ -123,6 +129,7 @@ def compare(
     return results
 
 
+@recording_warnings
 def ablate(
     corpus: Corpora = "sample",
     model: Model = "mln2",
@@ -131,7 +138,7 @@ def ablate(
     by_group: bool = False,
     add: bool = False,
     baseline: "System | None" = None,
-    repeats: int = 1,
+    repeats: int | None = None,
     out: Source | None = None,
     overrides: Overrides = (),
     test: Corpora = (),
@@ -162,13 +169,14 @@ def ablate(
     return results
 
 
+@recording_warnings
 def sweep(
     corpus: Corpora = "sample",
     models: Systems = "mln2",
     *,
     overrides: Overrides,
     baseline: "System | None" = None,
-    repeats: int = 1,
+    repeats: int | None = None,
     out: Source | None = None,
     test: Corpora = (),
     recognize: bool = False,
@@ -187,9 +195,11 @@ def sweep(
     combinations = list(dict.fromkeys(config.sweep(task_overrides(overrides, recognize))))
     constant = set.intersection(*map(set, combinations))
     # Every combination is checked before the first one runs.
-    design = experiment_design(test, repeats, baseline)
-    if repeats > 1 and len({o for each in combinations for o in each if o.startswith("seed=")}) > 1:
-        raise SettingError("--repeats and a list of seeds do the same", "Keep one of them.")
+    if len({o for each in combinations for o in each if o.startswith("seed=")}) > 1:
+        if repeats not in (None, 1):
+            raise SettingError("--repeats and a list of seeds do the same", "Keep one of them.")
+        repeats = 1
+    design = replace(experiment_design(test, repeats, baseline), is_swept=len(combinations) > 1)
     planned = [
         with_baseline(to_compare(listed.models, chosen, listed.names), design, chosen)
         for chosen in combinations
@@ -249,62 +259,51 @@ def run_models(
     settings = next((each for each in resolvers if not each.origin), resolvers[0]).settings
     requests = [request, *[replace(request, sources=design.test)] * bool(design.test)]
     corpus, *others = (each.require_links() for each in load_corpora(requests, settings))
-    tested = others[0] if others else None
+    tested = without_seen(resolvers, others[0]) if others else None
+    corpus = corpus if tested else without_seen(resolvers, corpus)
     scored = {
         each.name: score_system(each, (tested or corpus).documents)
         for each in resolvers
         if isinstance(each, OtherSystem)
     }
 
+    is_saved = any(e.origin for e in resolvers) and not any(e.needs_training for e in resolvers)
+
     def folds(seed: int) -> list[Fold]:
         if tested:
             return [held_out(corpus.documents, tested.documents)]
-        if all(resolver.origin for resolver in resolvers):
+        if is_saved:
             return [Fold((), by_name(corpus.documents))]
         return cross_validation(corpus.documents, settings.folds, seed)
 
-    warn_of_seen_documents(resolvers, tested or corpus)
-
-    def runs_with(seed: int) -> list[Run]:
+    def runs_with(seed: int, kept: Mapping[str, Run]) -> list[Run]:
+        """The models that have a `kept` run would only give it again."""
         is_first = seed == settings.seed
         ours = [
-            each if is_first else each.reseeded(seed)
-            for each in resolvers
-            if each.name not in scored
+            each if is_first else each.reseeded(seed) for each in resolvers if each.name not in kept
         ]
-        runs = {
-            name: replace(run, resolver=run.resolver.reseeded(seed)) for name, run in scored.items()
-        }
-        evaluated = evaluate(ours, folds(seed), settings, design.probabilities and is_first)
+        runs = {name: replace(r, resolver=r.resolver.reseeded(seed)) for name, r in kept.items()}
+        split = folds(seed if design.repeats else settings.seed)
+        evaluated = evaluate(ours, split, settings, design.probabilities and is_first)
         runs |= {run.name: run for run in evaluated}
         return [runs[resolver.name] for resolver in resolvers]
 
-    runs = runs_with(settings.seed)
-    seeds = range(settings.seed + 1, settings.seed + design.repeats)
-    repeats = [runs_with(seed) for seed in track(seeds, "Seeds")]
+    runs, count = runs_with(settings.seed, scored), design.repeats or 1
+    is_compared = len(runs) > 1 or design.is_swept
+    if not design.repeats and is_compared and any(each.depends_on_seed for each in resolvers):
+        scored = {run.name: run for run in runs if not run.resolver.depends_on_seed}
+        count = LEARNER_SEEDS
+    seeds = range(settings.seed + 1, settings.seed + count)
+    repeats = [runs_with(seed, scored) for seed in track(seeds, "Seeds")]
     return ExperimentResults(
-        "compare", corpus, runs, tested, baseline=design.baseline, repeats=repeats
+        "compare",
+        corpus,
+        runs,
+        tested,
+        baseline=design.baseline,
+        repeats=repeats,
+        same_folds=bool(repeats) and not design.repeats,
     )
-
-
-def warn_of_seen_documents(resolvers: Sequence[Resolver[Any]], tested: LoadedCorpus) -> None:
-    names = {each.document.text_name for each in tested.documents}
-    for resolver in resolvers:
-        if resolver.origin and (seen := len(names & resolver.origin.documents)):
-            message = "%s was trained on %d of the test documents, so its score is too high"
-            _log.warning(message, resolver.name, seen)
-        elif others := _tuned_on(resolver, tested):
-            message = "the adapter of %s saw another version of %s, so its score is too high there"
-            _log.warning(message, resolver.name, ", ".join(others))
-
-
-def _tuned_on(resolver: Resolver[Any], tested: LoadedCorpus) -> list[str]:
-    """A text that the adapter recognises is safe: only the member that held it out reads it."""
-    if ADAPTER not in resolver.extractor.needs:
-        return []
-    manifest = resolver.extractor.knowledge.adapter.manifest
-    known = (d.document for d in tested.documents if d.document.text_name in manifest.documents)
-    return [each.name for each in known if EncoderText.of(each).checksum not in manifest.held_out]
 
 
 def _require_probabilities(resolvers: Sequence[Resolver[Any]]) -> None:

@@ -1,5 +1,6 @@
 """Fine-tuning the encoder on a corpus."""
 
+import gc
 import logging
 import shutil
 from collections.abc import Sequence
@@ -69,7 +70,7 @@ def finetune(
         linked = with_further_links(documents, load_corpus(other, settings).documents)
         added = sum(len(each.links) for each in linked) - sum(len(d.links) for d in documents)
         if not added:
-            remedy = "It must annotate the same texts, under the same names and in the same words."
+            remedy = "It must annotate the same texts in the same words."
             raise CorpusError(f"{other} adds no link to {request}", remedy)
         _log.info("Taking %d further links from %s.", added, other)
 
@@ -79,6 +80,7 @@ def finetune(
     schedule, work = Schedule(head_epochs, epochs, settings.seed), folder.path / WORK_FOLDER
     job = FinetuningJob(documents, linked, settings.knowledge.encoder, members, schedule)
     folder.write(job.run(work))
+    gc.collect()  # Windows deletes no file that is still mapped into memory.
     with accessing(work):
         shutil.rmtree(work)
     return folder.path

@@ -27,11 +27,12 @@ from mln_bridging.api.models import untrained
 from mln_bridging.api.outputs import results_folder
 from mln_bridging.api.relevance import CROSS_VALIDATION, warn_of_unused_settings
 from mln_bridging.api.results import ExperimentResults, HypothesisResults
-from mln_bridging.errors import LogicError, Place, SettingError, accessing
+from mln_bridging.errors import LogicError, Place, SettingError
 from mln_bridging.evaluation.ablation import selected
 from mln_bridging.evaluation.corpora import CorpusRequest, Source, load_corpora
 from mln_bridging.evaluation.folds import by_name
 from mln_bridging.evaluation.hypotheses.testing import Hypotheses, evaluate_hypotheses
+from mln_bridging.evaluation.leaks import without_seen
 from mln_bridging.evaluation.results import (
     RESULTS_FORMAT,
     corpus_record,
@@ -39,8 +40,9 @@ from mln_bridging.evaluation.results import (
     versions,
 )
 from mln_bridging.evaluation.scores import Figures
-from mln_bridging.files import OutputFolder, formula_file
+from mln_bridging.files import OutputFolder, formula_file, read_typed
 from mln_bridging.logic.program import generated_labels
+from mln_bridging.recording import recorded_warnings, recording_warnings
 from mln_bridging.report.conclusions import hypothesis_conclusion
 from mln_bridging.report.output import hypothesis_files, hypothesis_names
 from mln_bridging.resolvers.kinds import markov_resolver
@@ -55,6 +57,7 @@ _UNREAD_BY_THE_TEST = (
 )
 
 
+@recording_warnings
 def hypothesis(
     corpus: Corpora = "sample",
     model: Model = "mln3",
@@ -65,7 +68,7 @@ def hypothesis(
     add: bool = False,
     accuracy: bool = False,
     baseline: "System | None" = None,
-    repeats: int = 1,
+    repeats: int | None = None,
     out: Source | None = None,
     overrides: Overrides = (),
     test: Corpora = (),
@@ -94,7 +97,11 @@ def hypothesis(
     hypotheses = Hypotheses(resolver, labels | added, alone=add or bool(names or texts))
 
     asked = experiment_design(test, repeats, baseline)
-    design = asked if accuracy or asked != ExperimentDesign() else None
+    design = (
+        asked
+        if accuracy or asked not in (ExperimentDesign(), ExperimentDesign(repeats=1))
+        else None
+    )
     warn_of_unused_settings(chosen, [resolver], design.ignored if design else _UNREAD_BY_THE_TEST)
     request = corpus_request(corpus, trees, format, skip_broken, links)
     files = map(str, filter(None, map(_file_named, texts)))
@@ -115,6 +122,7 @@ def run_hypotheses(
     model = hypotheses.model
     tested = [replace(request, sources=design.test)] if design and design.test else []
     corpus = load_corpora([request, *tested], model.settings)[0].require_links()
+    corpus = without_seen([model], corpus)
     hypotheses = hypotheses.for_corpus(corpus.documents)
     found = evaluate_hypotheses(hypotheses, by_name(corpus.documents))
     held_out = _held_out(hypotheses, request, design, overrides) if design else None
@@ -134,7 +142,9 @@ def run_hypotheses(
         "alone": hypotheses.alone,
         "accuracy": design is not None,
         "baseline": design and design.baseline,
-        "repeats": design.repeats if design else 1,
+        "repeats": held_out.summary["repeats"] if held_out else 1,
+        "same_folds": bool(held_out and held_out.same_folds),
+        "warnings": held_out.summary["warnings"] if held_out else recorded_warnings(),
         "corpus": corpus_record(corpus),
         "test_corpus": held_out and held_out.summary["test_corpus"],
         "versions": versions(),
@@ -167,8 +177,7 @@ def _with_formulas(
     for given in texts:
         text, source = given, "--formula"
         if file := _file_named(given):
-            with accessing(file, LogicError):
-                text, source = file.read_text(encoding="utf-8-sig"), str(file)
+            text, source = read_typed(file, LogicError), str(file)
         parsed = parse_formulas(text, source, program, model.settings)
         if file and (not parsed.formulas or parsed.settings or parsed.domains):
             cause = "a file of hypotheses has formulas, and no #set line or domain"

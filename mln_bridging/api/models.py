@@ -39,8 +39,10 @@ def is_trainable(model: str) -> bool:
 
 
 def saved_folder(model: str) -> Path:
+    """A saved model of the user's own wins over a shipped one of the same name."""
     shipped = model.removeprefix(SHIPPED_PREFIX)
-    return SHIPPED / "models" / shipped if shipped in shipped_models() else Path(model)
+    is_shipped = shipped in shipped_models() and not Path(model, MANIFEST).is_file()
+    return SHIPPED / "models" / shipped if is_shipped else Path(model)
 
 
 def untrained(model: str, overrides: Sequence[str], name: str | None = None) -> Resolver[Any]:
@@ -91,12 +93,15 @@ def trained(
         raise SettingError(f"there is no trained model or folder {model}", remedy)
     recognize = config.overridden(recorded or Settings(), overrides).recognition.enabled
     part, manifest = read_manifest(folder, recognize)
-    if shipped in shipped_models():
+    if is_shipped := folder != Path(model):
         name = name or shipped
+    elif shipped in shipped_models():
+        _log.info("Using the model in ./%s. For the shipped one, write shipped:%s.", model, model)
+        model = f"./{model}"
     named = manifest.model_copy(update={"name": name or manifest.name})
     saved = manifest.settings.without_code()
     if manifest.adapter:
-        saved = with_adapter(saved, shipped if shipped in shipped_models() else model)
+        saved = with_adapter(saved, shipped if is_shipped else model)
     settings = config.overridden(recorded or saved, overrides)
     return load_model(part, named, settings, model)
 

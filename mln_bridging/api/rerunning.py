@@ -30,7 +30,9 @@ from mln_bridging.evaluation.hypotheses.testing import Hypotheses
 from mln_bridging.evaluation.results import RESULTS_FORMAT, Results
 from mln_bridging.evaluation.systems import OtherSystem
 from mln_bridging.in_memory import InMemory
+from mln_bridging.recording import recording_warnings
 from mln_bridging.report.output import hypothesis_names, result_names, write_results
+from mln_bridging.report.paths import with_paths
 from mln_bridging.resolvers.base import Resolver
 from mln_bridging.resolvers.kinds import build_resolver
 from mln_bridging.resolvers.markov import MarkovResolver
@@ -63,6 +65,7 @@ class _RecordedModel(BaseModel):
 
 
 class _Record(BaseModel):
+    format: int
     command: Literal["compare", "ablate", "hypothesis", "resolve"]
     models: dict[str, _RecordedModel]
     varied: dict[str, list[str]]
@@ -70,10 +73,12 @@ class _Record(BaseModel):
     test_corpus: _RecordedCorpus | None
     baseline: str | None = None
     repeats: int = 1
+    same_folds: bool = False
     alone: bool = True
     accuracy: bool = False
 
 
+@recording_warnings
 def rerun(
     results: Source | Results | HypothesisResults,
     corpus: Corpora = (),
@@ -93,10 +98,13 @@ def rerun(
     else:
         path = Path(results, "results.json") if Path(results).is_dir() else Path(results)
         record = read_versioned(path, _Record, RESULTS_FORMAT, remedy)
+        record = _Record.model_validate(with_paths(record.model_dump(mode="json"), path))
     if record.command == "resolve" or not record.models:
         raise SettingError("these results hold no experiment", remedy, Place(str(path)))
     chosen = ("cache=encoder", *task_overrides(overrides))
-    resolvers = [_rebuilt(name, model, chosen, path) for name, model in record.models.items()]
+    resolvers = [
+        _rebuilt(name, model, chosen, path, record.format) for name, model in record.models.items()
+    ]
     names = result_names(record.command == "ablate", record.repeats, record.models)
     if record.command == "hypothesis":
         names = hypothesis_names(record.accuracy, record.repeats, record.varied)
@@ -115,7 +123,10 @@ def rerun(
     test = record.test_corpus and _verified(
         record.test_corpus, moved_test, table, resolvers[0].settings
     )
-    design = ExperimentDesign(test.sources if test else (), record.repeats, record.baseline)
+    repeats, is_swept = None if record.same_folds else record.repeats, record.repeats > 1
+    design = ExperimentDesign(
+        test.sources if test else (), repeats, record.baseline, False, is_swept
+    )
     warn_of_unused_settings(task_overrides(overrides), resolvers, design.ignored)
     if record.command == "hypothesis":
         if not isinstance(model := resolvers[0], MarkovResolver):
@@ -133,7 +144,7 @@ def rerun(
 
 
 def _rebuilt(
-    name: str, model: _RecordedModel, overrides: Sequence[str], path: Path
+    name: str, model: _RecordedModel, overrides: Sequence[str], path: Path, format: int
 ) -> Resolver[Any]:
     settings = config.overridden(model.settings.without_code(), overrides)
     if model.predictions is not None:
@@ -144,7 +155,7 @@ def _rebuilt(
     source = f"{path} (formulas of {name})"
     if not model.formulas:
         return build_resolver(name, settings)
-    program = recorded_program(model.formulas, source, settings, model.settings.model)
+    program = recorded_program(model.formulas, source, settings, model.settings.model, format < 2)
     return build_resolver(name, settings, program)
 
 

@@ -1,5 +1,6 @@
 """Resolving new documents with a trained model."""
 
+import copy
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -19,7 +20,6 @@ from mln_bridging.api.arguments import (
     strings,
     task_overrides,
 )
-from mln_bridging.api.experiments import warn_of_seen_documents
 from mln_bridging.api.models import SHIPPED_PREFIX, trained
 from mln_bridging.api.outputs import results_folder
 from mln_bridging.api.relevance import CROSS_VALIDATION, warn_of_unused_settings
@@ -28,7 +28,7 @@ from mln_bridging.api.trained import TrainedModel, part_for_task
 from mln_bridging.cache import digest
 from mln_bridging.corpus import Document, writer_named
 from mln_bridging.corpus.locating import locate_texts
-from mln_bridging.errors import CorpusError, SettingError
+from mln_bridging.errors import CorpusError, SettingError, listed
 from mln_bridging.evaluation.corpora import (
     CorpusRequest,
     LoadedCorpus,
@@ -40,14 +40,16 @@ from mln_bridging.evaluation.corpora import (
 )
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.jobs import resolve_document
+from mln_bridging.evaluation.leaks import seen_texts
 from mln_bridging.evaluation.optimality import warn_of_unproven
 from mln_bridging.evaluation.results import Results
 from mln_bridging.evaluation.streaming import resolve_all
 from mln_bridging.processes import one_blas_thread
 from mln_bridging.progress import track
+from mln_bridging.recording import recording_warnings
 from mln_bridging.report.output import resolve_names
 from mln_bridging.report.resolved import write_resolved
-from mln_bridging.resolvers.base import Resolver
+from mln_bridging.resolvers.base import Origin, Resolver
 from mln_bridging.settings import ParallelSettings, Settings
 
 _log = logging.getLogger(__name__)
@@ -59,6 +61,7 @@ _WEAK = (
 )
 
 
+@recording_warnings
 def resolve(
     inputs: Corpora,
     model: Model = "rich",
@@ -79,7 +82,7 @@ def resolve(
 
     In plain text files they are always found first, unless `brackets` says that the text marks
     them as in `[the roof]`. `to` names formats in which `out` also gets the linked documents.
-    `probabilities` gives each link's marginal probability, and their calibration if the input
+    `probabilities` gives the chance that each link is right, and their calibration if the input
     has gold links. `min_probability` also leaves out the links that are less sure.
 
     A broken file or document raises an error only when the others are resolved and written, and
@@ -106,6 +109,7 @@ def resolve(
         corpus = _readable_part(request, resolver.settings, keep_source=bool(formats))
     if folder:
         folder.protect(corpus.paths)
+    _require_mentions(corpus)
     if not (resolver.recognizes or corpus.anaphors or texts):
         remedy = "Pass --recognize to have them found, or mark them in the input."
         raise CorpusError(f"there are no bridging anaphors in {request}", remedy)
@@ -118,14 +122,36 @@ def resolve(
         probabilities=probabilities,
     )
     _warn_of_limits(run, (annotated.document for annotated in corpus.documents))
-    results = ResolvedCorpus("resolve", corpus, [run])
-    if probabilities and "calibration" in results.summary["models"][run.name]:
-        warn_of_seen_documents([resolver], corpus)
+    seen = _seen(resolver, model, corpus) if probabilities and not texts else frozenset()
+    results = ResolvedCorpus("resolve", corpus, [run], unscored=seen)
     if folder:
         write_resolved(results, folder, names)
     if corpus.faults and not skip_broken:
         raise _incomplete(corpus, out)
     return results
+
+
+def _seen(resolver: Resolver[Any], model: Model, corpus: LoadedCorpus) -> frozenset[str]:
+    """The documents with gold links that say nothing of the model's calibration."""
+    if isinstance(model, TrainedModel):
+        record = model.training
+        origin = Origin("", "", tuple(record.texts), frozenset(record.earlier_documents))
+        resolver = copy.copy(resolver)
+        resolver.origin = origin
+    return frozenset(seen_texts([resolver], (d.document for d in corpus.documents if d.links)))
+
+
+def _require_mentions(corpus: LoadedCorpus) -> None:
+    """In a corpus, anaphors are looked for among its own mentions."""
+    bare = [each.document.name for each in corpus.documents if not each.document.mentions]
+    if bare and len(bare) == len(corpus.documents):
+        remedy = (
+            "Mark them as CorefUD 1.0 does, with Entity= in MISC (Udapi converts the older "
+            "notation), or give the words as a .txt file to have them found."
+        )
+        raise CorpusError(f"{corpus.request} has no mentions that can be read", remedy)
+    if bare:
+        _log.warning("there are no mentions, and so no links, in %s", listed(bare))
 
 
 def _readable_part(request: CorpusRequest, settings: Settings, keep_source: bool) -> LoadedCorpus:

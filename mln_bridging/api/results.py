@@ -17,7 +17,7 @@ from mln_bridging.evaluation.results import Results
 from mln_bridging.evaluation.scores import Figures, headline
 from mln_bridging.files import output_file, write_file
 from mln_bridging.report import hypotheses, result_tables
-from mln_bridging.report.conclusions import comparison_conclusion, noise_warnings
+from mln_bridging.report.conclusions import comparison_conclusion
 from mln_bridging.report.escaping import printable
 from mln_bridging.report.explanations import explanation_parts
 from mln_bridging.report.matches import counts_table, examples_table, matches_sentence
@@ -128,7 +128,7 @@ class ExperimentResults(Results):
         main = ("accuracy", "relation_types", "seeds", "significance", "ablation")
         conclusion = comparison_conclusion(summary) if self.command == "compare" else ""
         shown = [tables[name] for name in main if name in tables]
-        return notebook_html([*shown, conclusion, *noise_warnings(summary)])
+        return notebook_html([*shown, conclusion, *summary["warnings"]])
 
 
 class ResolvedCorpus(Results):

@@ -20,8 +20,10 @@ from mln_bridging.api.relevance import CROSS_VALIDATION, warn_of_unused_settings
 from mln_bridging.api.systems import is_system
 from mln_bridging.api.trained import TrainedModel
 from mln_bridging.cache import digest
+from mln_bridging.corpus.identity import text_sketch
 from mln_bridging.evaluation.corpora import Source, load_corpus
 from mln_bridging.evaluation.folds import by_name
+from mln_bridging.evaluation.leaks import trained_on
 from mln_bridging.files import OutputFolder
 from mln_bridging.resolvers.base import Resolver
 from mln_bridging.resolvers.resuming import resumed
@@ -60,9 +62,12 @@ def train(
     names = [annotated.document.text_name for annotated in documents]
     checksum = digest(loaded.checksum, loaded.links.checksum) if loaded.links else loaded.checksum
     training = TrainingRecord(checksum=checksum, anaphors=loaded.anaphors, documents=names)
+    texts = [annotated.document for annotated in documents]
+    training.texts = list(map(text_sketch, texts))
     if origin := resolver.origin:
-        training.started_from, training.earlier_documents = origin.source, sorted(origin.documents)
-        if resolver.fitted.estimators and (seen := len(origin.documents.intersection(names))):
+        training.texts = list(dict.fromkeys([*origin.texts, *training.texts]))
+        training.started_from, training.earlier_documents = origin.source, sorted(origin.names)
+        if resolver.fitted.estimators and (seen := len(trained_on(resolver, texts))):
             message = (
                 "%s was fitted to %d of these texts before, so it may come to overrate that fit"
             )

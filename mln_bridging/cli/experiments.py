@@ -9,7 +9,6 @@ import mln_bridging as api
 from mln_bridging.cli.console import say, stderr
 from mln_bridging.cli.corpus import FormatOption, LinksOption, SkipBrokenOption, TreesOption
 from mln_bridging.cli.options import (
-    DEFAULT_OUT,
     AddOption,
     BaselineOption,
     ByGroupOption,
@@ -26,6 +25,7 @@ from mln_bridging.cli.options import (
     given,
 )
 from mln_bridging.cli.tables import show
+from mln_bridging.files import DEFAULT_OUT
 
 if TYPE_CHECKING:
     from mln_bridging import HypothesisResults, Results
@@ -37,7 +37,7 @@ def compare(
     corpus: CorpusArgument = None,
     models: ModelsOption = None,
     baseline: BaselineOption = None,
-    repeats: RepeatsOption = 1,
+    repeats: RepeatsOption = None,
     out: OutOption = DEFAULT_OUT,
     overrides: SetOption = None,
     test: TestOption = None,
@@ -61,7 +61,7 @@ def ablate(
     by_group: ByGroupOption = False,
     add: AddOption = False,
     baseline: BaselineOption = None,
-    repeats: RepeatsOption = 1,
+    repeats: RepeatsOption = None,
     out: OutOption = DEFAULT_OUT,
     overrides: SetOption = None,
     test: TestOption = None,
@@ -95,7 +95,7 @@ def hypothesis(
         bool, typer.Option("--accuracy", help="Also measure the change in held-out accuracy.")
     ] = False,
     baseline: BaselineOption = None,
-    repeats: RepeatsOption = 1,
+    repeats: RepeatsOption = None,
     out: OutOption = DEFAULT_OUT,
     overrides: SetOption = None,
     test: TestOption = None,
@@ -123,7 +123,7 @@ def sweep(
     corpus: CorpusArgument = None,
     models: ModelsOption = None,
     baseline: BaselineOption = None,
-    repeats: RepeatsOption = 1,
+    repeats: RepeatsOption = None,
     out: OutOption = DEFAULT_OUT,
     test: TestOption = None,
     recognize: RecognizeOption = False,
@@ -175,7 +175,7 @@ def _show_scores(results: "Results") -> None:
         show(table)
     if results.command == "compare" and (sentence := comparison_conclusion(summary)):
         say(sentence)
-    for warning in noise_warnings(summary):
+    for warning in noise_warnings(results):
         say(f"warning: {warning}", stderr)
 
 

@@ -10,7 +10,6 @@ import mln_bridging as api
 from mln_bridging.cli.console import say
 from mln_bridging.cli.corpus import FormatOption, LinksOption, SkipBrokenOption, TreesOption
 from mln_bridging.cli.options import (
-    DEFAULT_OUT,
     BracketsOption,
     CorpusArgument,
     OutOption,
@@ -22,6 +21,7 @@ from mln_bridging.cli.options import (
 )
 from mln_bridging.cli.tables import show
 from mln_bridging.errors import counted
+from mln_bridging.files import DEFAULT_OUT
 
 _LINKS_SHOWN = 60
 _TrainingCorpus = Annotated[

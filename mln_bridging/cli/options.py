@@ -65,7 +65,12 @@ BaselineOption = Annotated[
     str | None, typer.Option(metavar="M", help="Compare each model with this one only.")
 ]
 RepeatsOption = Annotated[
-    int, typer.Option(metavar="N", help="Pool N seeds, to allow for the learner's noise.")
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="Pool N seeds, each with its own folds. By default, a learner that depends on the "
+        "seed is trained with five, on the same folds.",
+    ),
 ]
 ModelOption = Annotated[str, typer.Option(metavar="M", help="A model's name or .mln file.")]
 EachOption = Annotated[
@@ -89,12 +94,10 @@ ProbabilitiesOption = Annotated[
     bool,
     typer.Option(
         "--probabilities",
-        help="Give each link's marginal probability, and with gold links, their calibration.",
+        help="Give the chance that each link is right, and with gold links, their calibration.",
     ),
 ]
 BracketsOption = Annotated[
     bool,
     typer.Option("--brackets", help="In plain text, resolve just what is marked like [the roof]."),
 ]
-
-DEFAULT_OUT = Path("results")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mln_bridging.corpus.document import AnnotatedDocument, Document, Link
+from mln_bridging.corpus.identity import letters
 from mln_bridging.corpus.lines import quote
 from mln_bridging.corpus.link_tables import (
     POSITIONS,
@@ -16,6 +17,7 @@ from mln_bridging.corpus.link_tables import (
     rows_by_document,
 )
 from mln_bridging.corpus.links import nearest_mention
+from mln_bridging.corpus.offsets import check_positions
 from mln_bridging.errors import CorpusError, Place, suggest
 
 _MOST_ROWS = 20
@@ -30,6 +32,15 @@ def with_links(
     if len(models := table.by_model()) > 1:
         cause = f"the table has the links of {len(models)} models: {', '.join(models)}"
         raise CorpusError(cause, "Keep the rows of one.", Place(table.source))
+    if others := [row.number for row in table.rows if not row.is_gold]:
+        if len(others) == len(table.rows):
+            cause, remedy = (
+                "the table has no link: gold is 0 in every row",
+                "Set it to 1 for links.",
+            )
+            raise CorpusError(cause, remedy, Place(table.source))
+        _log.warning("%s: left out %s, where gold is 0", table.source, _numbered(others))
+        table = replace(table, rows=tuple(row for row in table.rows if row.is_gold))
     documents = [annotated for corpus in corpora for annotated in corpus]
     names = list(dict.fromkeys(annotated.document.name for annotated in documents))
     rows = rows_by_document(respelled(table, documents), names)
@@ -39,6 +50,7 @@ def with_links(
             f"the table names no document of the corpus; its first is {quote(strays[0].document)}"
         )
         raise CorpusError(cause, suggest(strays[0].document, names), Place(table.source))
+    check_positions(table.source, rows, (annotated.document for annotated in documents))
     corrections = {
         id(each): _Correction(each, rows[each.document.name])
         for each in documents
@@ -54,6 +66,10 @@ def with_links(
         message = "%s: in %s, the words are not those at the positions. Only the positions count."
         _log.warning(message, table.source, _numbered(reworded))
     _log.info("%s gives the links of %d of the %d documents.", table.source, len(rows), len(names))
+    if lost := sum(each.lost for each in corrections.values()):
+        had = sum(len(each.links) for each in documents if id(each) in corrections)
+        message = "%s removes %d of the %d links in the documents that it names"
+        _log.warning(message, table.source, lost, had)
     return [
         tuple(corrections[id(d)].corrected() if id(d) in corrections else d for d in corpus)
         for corpus in corpora
@@ -76,6 +92,11 @@ class _Correction:
             except CorpusError as fault:
                 self.faults.append((row.number, fault.cause))
 
+    @property
+    def lost(self) -> int:
+        """How many of the document's own links the rows do not have."""
+        return sum(link[:2] not in self._links for link in self._annotated.links)
+
     def corrected(self) -> AnnotatedDocument:
         document = replace(self._document, anaphors=tuple(sorted(self._anaphors)))
         links = tuple(sorted(self._links.values(), key=lambda link: link.anaphor))
@@ -90,9 +111,7 @@ class _Correction:
             self._link(anaphor, next((m for m in mentions if m != anaphor), anaphor), row.relation)
         self._anaphors.add(anaphor)
         for words, extent in zip(row.words, (row.anaphor, row.antecedent), strict=True):
-            if words and _letters(words) != _letters(
-                self._document.text(*extent) if extent else ""
-            ):
+            if words and letters(words) != letters(self._document.text(*extent) if extent else ""):
                 self.reworded.append(row.number)
                 break
 
@@ -127,10 +146,6 @@ def _phrase(document: Document, extent: Extent) -> str:
     start, end = extent
     has_words = start <= end < len(document.words)
     return f"{start}-{end}" + (f" ({quote(document.text(start, end))})" if has_words else "")
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _report_faults(faults: Sequence[tuple[int, str]], source: str, skip_broken: bool) -> None:

@@ -134,7 +134,7 @@ class Document:
 
     @property
     def text_name(self) -> str:
-        """The name without the `~2` that sets a repeated name apart. Keep a text in one fold."""
+        """The name without the `~2` that sets a repeated name apart."""
         stem, mark, number = self.name.rpartition("~")
         return stem if mark and number.isdecimal() else self.name
 

@@ -43,12 +43,12 @@ _ENDINGS = {
 _SHARED_ENDINGS = (".tsv", ".conll", ".conllup", ".json", ".txt")
 # For a file whose name does not tell. The first pattern that its start matches decides.
 _HEADERS = {
-    Format.UA: rb"(?m)^#\s*global\.columns\s*=.*IDENTITY|^\d+(?:[ \t]+\S+){9}[ \t]+\(EntityID=",
-    Format.WEBANNO: rb"(?m)^#FORMAT=WebAnno|^#T_SP=|^1-1\t\d+-\d+\t",
-    Format.JSONL: rb'\A\s*\{.*"(?:doc_key" *:|sentences" *: *\[ *\[)',
-    Format.CONLL2012: rb"(?m)^#begin document \(.*\); part",
-    Format.ONF: rb"(?m)^Plain sentence:\s*\n---",
-    Format.COREFUD: rb"(?m)^#\s*(?:global\.Entity\s*=|newdoc\b)|^1\t(?:[^\t\n]*\t){8}[^\t\n]",
+    Format.UA: r"(?m)^#\s*global\.columns\s*=.*IDENTITY|^\d+(?:[ \t]+\S+){9}[ \t]+\(EntityID=",
+    Format.WEBANNO: r"(?m)^#FORMAT=WebAnno|^#T_SP=|^1-1\t\d+-\d+\t",
+    Format.JSONL: r'\A\s*\{.*"(?:doc_key" *:|sentences" *: *\[ *\[)',
+    Format.CONLL2012: r"(?m)^#begin document \(.*\); part",
+    Format.ONF: r"(?m)^Plain sentence:\s*\n---",
+    Format.COREFUD: r"(?m)^#\s*(?:global\.Entity\s*=|newdoc\b)|^1\t(?:[^\t\n]*\t){8}[^\t\n]",
 }
 _TEXT_ENDINGS = (".txt", ".text", ".md", ".markdown")
 _HEADER_BYTES = 16384
@@ -101,7 +101,7 @@ def recognize(path: Path, *, in_folder: bool) -> Format | None:
         return None
     start = read_start(path, _HEADER_BYTES)
     if by_name:
-        may_be_ua = b"IDENTITY" in start or b"(EntityID=" in start  # Far quicker than the search.
+        may_be_ua = "IDENTITY" in start or "(EntityID=" in start  # Far quicker than the search.
         return Format.UA if may_be_ua and re.search(_HEADERS[Format.UA], start) else by_name
     return next((found for found, header in _HEADERS.items() if re.search(header, start)), None)
 
@@ -116,7 +116,7 @@ def refuse_unreadable(path: Path, format_is_given: bool) -> None:
     """Name the kind of a file that no reader takes. With a format, the user vouches for text."""
     if found := _UNREADABLE.get(uncompressed(path).suffix.lower()):
         start = read_start(path, _HEADER_BYTES)
-        if not format_is_given or b"\0" in start or start.startswith(b"%PDF"):
+        if not format_is_given or "\0" in start or start.startswith("%PDF"):
             raise CorpusError(f"this is {found[0]}", found[1], Place(str(path)))
 
 
@@ -135,6 +135,6 @@ def why_unknown(path: Path) -> str:
     name = uncompressed(path).name.lower()
     if is_documentation(path) or not name.endswith(_SHARED_ENDINGS) or not path.exists():
         return ""
-    if b"\0" in read_start(path, _HEADER_BYTES):
-        return " (not UTF-8)"
+    if "\0" in read_start(path, _HEADER_BYTES):
+        return " (not text)"
     return " (plain text)" if is_plain_text(path) else ""

@@ -10,12 +10,14 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from mln_bridging.errors import CorpusError, Place, accessing
+from mln_bridging.files import check_plain, decoded
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_NESTING = 200
 """How deep mentions, or the phrases of a tree, may lie inside each other."""
 
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+# In CoNLL-U, a row may end in a value that is itself a space, such as a no-break space.
+_ENDS_IN_SPACES = re.compile(r"Spaces(?:After|Before)=[^|\t ]*")
 NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*))?$")
 
 
@@ -44,35 +46,28 @@ def _opened(path: Path) -> Iterator[BufferedIOBase]:
             raise CorpusError(cause, remedy, Place(str(path))) from None
 
 
-def read_start(path: Path, size: int) -> bytes:
+def read_start(path: Path, size: int) -> str:
+    """The text of a file's first bytes."""
     with _opened(path) as file:
-        return file.read(size).removeprefix(_BYTE_ORDER_MARK)
+        return decoded(file.read(size))
 
 
 def read_bytes(path: Path) -> bytes:
-    """A file's content, unpacked and without a byte-order mark."""
+    """A file's content, unpacked."""
     check_size(path)
     content = bytearray()
     with _opened(path) as file:
         while piece := file.read(2**20):
             content += piece
             check_size(path, len(content))
-    return bytes(content).removeprefix(_BYTE_ORDER_MARK)
+    return bytes(content)
 
 
 def read_text(path: Path) -> str:
     """A file's text, with its line ends as they are."""
-    with accessing(path, CorpusError):
-        text = read_bytes(path).decode()
-    check_no_nul(text, str(path))
+    text = decoded(read_bytes(path))
+    check_plain(text, str(path), CorpusError)
     return text
-
-
-def check_no_nul(text: str, name: str) -> None:
-    if "\0" in text:
-        cause = "the text has NUL characters, as UTF-16 and binary files do"
-        place = Place(name, text.count("\n", 0, text.index("\0")) + 1)
-        raise CorpusError(cause, "Save it as plain UTF-8 text.", place)
 
 
 def natural(text: str) -> int | None:
@@ -83,6 +78,13 @@ def natural(text: str) -> int | None:
 def quote(text: str) -> str:
     """A piece of the input, short enough for a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def _stripped(line: str) -> str:
+    kept = _ENDS_IN_SPACES.match(
+        line, max(line.rfind("\t", 0, len(line.rstrip())), line.rfind("|")) + 1
+    )
+    return line[: max(len(line.rstrip()), kept.end() if kept else 0)]
 
 
 @dataclass
@@ -100,7 +102,8 @@ class LineBlock:
     @classmethod
     def of_file(cls, path: Path) -> "LineBlock":
         text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
-        return cls(path, list(map(str.rstrip, text.split("\n"))), uncompressed(path).stem)
+        lines = map(_stripped if _ENDS_IN_SPACES.search(text) else str.rstrip, text.split("\n"))
+        return cls(path, list(lines), uncompressed(path).stem)
 
     def part(self, start: int, stop: int, name: str, header: str = "") -> "LineBlock":
         return LineBlock(self.path, self.lines[start:stop], name, self.first_line + start, header)

@@ -16,18 +16,20 @@ from unicodedata import normalize
 
 from mln_bridging.corpus.document import AnnotatedDocument, Document
 from mln_bridging.corpus.formats import refuse_unreadable
-from mln_bridging.corpus.lines import quote, read_bytes, read_start, uncompressed
+from mln_bridging.corpus.lines import quote, read_start, read_text, uncompressed
 from mln_bridging.corpus.links import nearest_mention, subtypes_of
 from mln_bridging.errors import CorpusError, Place
 
 COLUMNS = ("document", "anaphor_start", "anaphor_end", "antecedent_start", "antecedent_end")
 POSITIONS = "Positions count a document's words from 0, with both ends included."
 UNNUMBERED = -1
+MISSED_VERDICTS = ("anaphor pruned", "anaphor not recognised")
+"""In predictions.tsv, these mark the gold anaphors that the model did not predict."""
 
 Extent = tuple[int, int]
 """The positions of a phrase's first and last word."""
 
-_OPTIONAL = ("relation", "model", "anaphor", "antecedent")
+_OPTIONAL = ("relation", "model", "anaphor", "antecedent", "gold")
 _SUFFIXES = (".tsv", ".csv", ".tab", ".xlsx", ".xls", ".ods")
 _DELIMITERS = "\t;,|"
 _ROWS_ABOVE_HEADER = 50
@@ -35,6 +37,7 @@ _BLANKS = frozenset(
     {"", "-", "\N{EN DASH}", "\N{EM DASH}", "_", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 )
 _POSITION = re.compile(r"([1-9]\d{0,2}(?:[,. '\u2019]\d{3})|\d{1,9})(?:[.,]0+)?")
+_FALSE = re.compile(r"0([.,]0+)?|f|false|n|no", re.IGNORECASE)
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?[eE]\+?0?\d")
 
 _log = logging.getLogger(__name__)
@@ -51,6 +54,8 @@ class LinkRow(NamedTuple):
     model: str = ""
     words: tuple[str, str] = ("", "")
     """What the row says that the anaphor and the antecedent are."""
+    is_gold: bool = True
+    """False for a pair that `search` lists, and that is no link."""
 
 
 @dataclass(frozen=True)
@@ -84,18 +89,14 @@ def is_link_table(path: Path) -> bool:
     """Whether the name or the header is that of a table. WebAnno's files end in .tsv too."""
     if uncompressed(path).suffix.lower() in _SUFFIXES:
         return True
-    start = read_start(path, 4096) if os.path.isfile(path) else b""  # noqa: PTH113 (long names)
-    return b"anaphor_start" in start.replace(b"\0", b"").lower()
+    start = read_start(path, 4096) if os.path.isfile(path) else ""  # noqa: PTH113 (long names)
+    return "anaphor_start" in start.lower()
 
 
 def read_link_table(path: Path) -> LinkTable:
-    from charset_normalizer import from_bytes
-
     if path.is_file():
         refuse_unreadable(path, format_is_given=False)
-    # These are what spreadsheets save: "CSV UTF-8", "Unicode text" and "Text".
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = str(from_bytes(read_bytes(path), cp_isolation=encodings, threshold=1).best() or "")
+    text = read_text(path)
     start = text[: 2**15].splitlines()[:_ROWS_ABOVE_HEADER]
     delimiter = max(
         _DELIMITERS, key=lambda mark: max((_known(line.split(mark)) for line in start), default=0)
@@ -150,7 +151,9 @@ def link_table(
             raise CorpusError(cause, "Give each column a name.", Place(source, number))
         is_header = _column_name(cells.get("anaphor_start", "")) == "anaphor_start"
         if any(cells.get(name) for name in (*COLUMNS, "anaphor")) and not is_header:
-            rows.append(_row(cells, Place(source, number), number))
+            row = _row(cells, Place(source, number), number)
+            is_missed = cells.get("verdict") in MISSED_VERDICTS and not row.antecedent
+            rows.append(row._replace(anaphor=None) if is_missed else row)
     if not rows:
         raise CorpusError("the table has no rows", "Give one for each link.", Place(source))
     return LinkTable(source, tuple(rows))
@@ -200,9 +203,8 @@ def _row(cells: dict[str, str], place: Place, number: int) -> LinkRow:
         dict.fromkeys(name for name in types if name.casefold() not in _BLANKS - {"none"})
     )
     words = cells.get("anaphor", ""), cells.get("antecedent", "")
-    return LinkRow(
-        number, cells["document"], anaphor, antecedent, relation, cells.get("model", ""), words
-    )
+    model, is_gold = cells.get("model", ""), not _FALSE.fullmatch(cells.get("gold", ""))
+    return LinkRow(number, cells["document"], anaphor, antecedent, relation, model, words, is_gold)
 
 
 def table_of_documents(source: str, documents: Iterable[AnnotatedDocument]) -> LinkTable:

@@ -131,6 +131,16 @@ def _some(names: Iterable[str], count: int) -> str:
     return ", ".join(islice(names, _MOST_NAMES)) + more
 
 
+def local_first(source: str | Path) -> str | Path:
+    """`./gum` for `gum`, if a folder of that name has anything to read."""
+    if isinstance(source, str) and source in ("sample", *KNOWN) and Path(source).is_dir():
+        files = _FolderSearch(Path(source)).files
+        if any(recognize(file, in_folder=True) or is_plain_text(file) for file in files):
+            _log.info("Reading the folder ./%s, and not the known corpus of that name.", source)
+            return f"./{source}"
+    return source
+
+
 def locate_corpus(
     sources: Paths,
     *,
@@ -141,14 +151,14 @@ def locate_corpus(
 ) -> CorpusFiles:
     """Find the files of `sources`, fetching known corpora into the folder `downloads`.
 
-    A string is a known name before it is a path: write `./gum` for a folder of that name.
+    A folder of your own wins over a known corpus of the same name.
     """
-    sources, trees = ([each] if isinstance(each, str | Path) else each for each in (sources, trees))
+    sources, trees = (
+        list(map(local_first, [each] if isinstance(each, str | Path) else each))
+        for each in (sources, trees)
+    )
     if not sources:
         raise CorpusError("no corpus was named", "Name a file, a folder or `sample`.")
-    for name in (*sources, *trees):
-        if isinstance(name, str) and name in ("sample", *KNOWN) and Path(name).exists():
-            _log.warning(f"`{name}` names the known corpus; to read your own, write ./{name}")
     chosen = format_named(format) if format else None
     files: list[CorpusFile] = []
     tree_files: list[CorpusFile] = []
@@ -205,7 +215,7 @@ def locate_texts(sources: Sequence[str | Path], format: str | None = None) -> li
     if format not in (None, TEXT_FORMAT):
         return []
     searches: list[_FolderSearch] = []
-    found = [_texts_of(source, format, searches) for source in sources]
+    found = [_texts_of(local_first(source), format, searches) for source in sources]
     if any(found) and not all(found):
         other = sources[found.index([])]
         with accessing(other, CorpusError):
@@ -265,7 +275,7 @@ def _files_of(
         refuse_unreadable(path, format_is_given=bool(chosen))
     if found := chosen or found:
         return [CorpusFile(path, found)]
-    read_text(path)  # Another encoding hides any header, so that is the fault to report.
+    read_text(path)  # If it is no text at all, that is the fault to report.
     remedy = f"If it is a corpus, give its --format: {', '.join(Format)}."
     if is_plain_text(path):
         cause = "this is plain text, which only `resolve` and `explain` read"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mln_bridging.corpus.document import AnnotatedDocument, Entity
+from mln_bridging.corpus.identity import text_key
 
 
 def with_joined_chains(
@@ -35,9 +36,9 @@ def with_further_links(
     A link is taken over if both its ends are mentions here too. It loses its type, since each
     corpus has its own.
     """
-    by_name = {other.document.text_name: other for other in others}
+    by_text = {text_key(other.document): other for other in others}
     return [
-        _merged(each, by_name[name]) if (name := each.document.text_name) in by_name else each
+        _merged(each, by_text[key]) if (key := text_key(each.document)) in by_text else each
         for each in documents
     ]
 

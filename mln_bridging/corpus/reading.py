@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from unicodedata import normalize
 
 from mln_bridging.corpus.building import RawDocument, has_trees
 from mln_bridging.corpus.document import AnnotatedDocument
 from mln_bridging.corpus.formats import CorpusFile, Format
+from mln_bridging.corpus.identity import letters
 from mln_bridging.corpus.layout import completed
 from mln_bridging.corpus.lines import LineBlock, quote, uncompressed
 from mln_bridging.corpus.readers import (
@@ -201,15 +201,6 @@ class _TreeIndex:
 
 def _first_difference(ours: list[str], theirs: list[str]) -> str:
     for number, (our, their) in enumerate(zip(ours, theirs, strict=False), 1):
-        if our != their and _letters(our) != _letters(their):
+        if our != their and letters(unescape_form(our)) != letters(unescape_form(their)):
             return f"word {number} is {quote(our)} here and {quote(their)} there"
     return f"{len(ours)} words here and {len(theirs)} there" * (len(ours) != len(theirs))
-
-
-def _letters(form: str) -> str:
-    """What is left of a word without the case, accents and punctuation in which editions differ.
-
-    >>> _letters("N\N{RIGHT SINGLE QUOTATION MARK}T"), _letters("café"), _letters("-LRB-")
-    ('nt', 'cafe', '')
-    """
-    return "".join(filter(str.isalnum, normalize("NFKD", unescape_form(form).casefold())))

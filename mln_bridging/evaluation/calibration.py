@@ -1,6 +1,6 @@
 """How well a model's probabilities foretell which of its links are right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ BINS = 10
 
 
 def calibration(
-    outcomes: Mapping[str, Sequence[Outcome]], documents: Sequence[AnnotatedDocument]
+    outcomes: Mapping[str, Sequence[Outcome]],
+    documents: Sequence[AnnotatedDocument],
+    unscored: Container[str] = (),
 ) -> dict[str, Any] | None:
     """The reliability table and its summary; None without probabilities or without gold links.
 
@@ -23,6 +25,7 @@ def calibration(
     links = [
         (each.probability, each.antecedent in annotated.antecedents.get(each.anaphor, ()))
         for annotated in documents
+        if annotated.document.name not in unscored
         for each in outcomes[annotated.document.name]
         if each.probability is not None and annotated.links_of.get(each.anaphor) != ()
     ]

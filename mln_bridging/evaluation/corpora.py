@@ -1,6 +1,7 @@
 """Reading the corpus of a run, through the cache and with the run's settings."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -23,6 +24,7 @@ from mln_bridging.corpus.link_tables import LinkTable, read_link_table
 from mln_bridging.corpus.locating import locate_texts
 from mln_bridging.corpus.reading import unique_name
 from mln_bridging.errors import CorpusError, counted
+from mln_bridging.files import distinct_tails
 from mln_bridging.in_memory import InMemory
 from mln_bridging.progress import track
 from mln_bridging.settings import Settings
@@ -148,8 +150,13 @@ def load_texts(
 
 
 def text_names(paths: Sequence[Path]) -> dict[str, Path]:
-    uses = Counter[str]()
-    return {unique_name(uncompressed(path).stem, uses): path for path in paths}
+    """A file's stem, with as much of its folder or its suffix as tells it from the others."""
+    whole = {path: Path(os.path.abspath(path)) for path in paths}  # noqa: PTH100 (keeps links)
+    stems = {path: uncompressed(each).with_suffix("") for path, each in whole.items()}
+    repeated = {stem for stem, count in Counter(stems.values()).items() if count > 1}
+    stems = {path: whole[path] if stem in repeated else stem for path, stem in stems.items()}
+    tails = distinct_tails(list(stems.values()))
+    return {tails[stem]: path for path, stem in stems.items()}
 
 
 def texts_checksum(texts: Mapping[str, PlainText]) -> str:

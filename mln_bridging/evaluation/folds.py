@@ -26,7 +26,7 @@ def by_name(documents: Sequence[AnnotatedDocument]) -> tuple[AnnotatedDocument, 
 
 
 def cross_validation(documents: Sequence[AnnotatedDocument], count: int, seed: int) -> list[Fold]:
-    """Folds by document. Copies of one text, and annotations that share a name, stay together."""
+    """Folds by document. Copies of one text stay together."""
     ordered = by_name(documents)
     texts = text_groups([annotated.document for annotated in ordered])
     _warn_of_copies(ordered, texts, "so they are kept in one fold")
@@ -68,13 +68,13 @@ def held_out(training: Sequence[AnnotatedDocument], testing: Sequence[AnnotatedD
 
 def _warn_of_copies(
     documents: Sequence[AnnotatedDocument],
-    texts: Sequence[str],
+    texts: Sequence[int],
     consequence: str,
-    only: set[str] | None = None,
+    only: set[int] | None = None,
 ) -> None:
-    names_of: dict[str, set[str]] = {text: set() for text in sorted(only or texts)}
+    names_of: dict[int, set[str]] = {text: set() for text in sorted(only or texts)}
     for annotated, text in zip(documents, texts, strict=True):
-        names_of.get(text, set()).add(annotated.document.text_name)
+        names_of.get(text, set()).add(annotated.document.name)
     copies = [sorted(names) for names in names_of.values() if len(names) > 1]
     for names in copies[:_MOST_WARNINGS]:
         _log.warning("%s have the same or nearly the same text, %s", ", ".join(names), consequence)

@@ -56,8 +56,8 @@ def _phrase(document: Document, plain: PlainText | None, index: int) -> Phrase:
     start, end = document.mentions[index][:2]
     if plain is None:
         return Phrase(document.text(start, end), start, end)
-    first, last = plain.offsets[start][0], plain.offsets[end][1]
-    return Phrase(plain.text[first:last], start, end, (first, last))
+    characters = plain.offsets[start][0], plain.offsets[end][1]
+    return Phrase(" ".join(document.written(start, end).split()), start, end, characters)
 
 
 def argument_mentions(document: Document, atom: InferredAtom) -> Iterator[int | str]:
@@ -76,9 +76,11 @@ def atoms_of(run: Run, document: Document, plain: PlainText | None) -> Iterator[
         yield PredictedAtom(run.name, document.name, atom.predicate, tuple(arguments))
 
 
-def predictions_of(run: Run, document: Document, plain: PlainText | None) -> Iterator[Prediction]:
+def predictions_of(
+    run: Run, document: Document, plain: PlainText | None, with_missed: bool = False
+) -> Iterator[Prediction]:
     phrase = partial(_phrase, document, plain)
-    for outcome in _predicted(run, document):
+    for outcome in run.outcomes[document.name] if with_missed else _predicted(run, document):
         mention = outcome.antecedent_mention(document)
         antecedent = None if mention is None else phrase(mention)
         judged = outcome.verdict, outcome.probability, outcome.relations
@@ -86,9 +88,9 @@ def predictions_of(run: Run, document: Document, plain: PlainText | None) -> Ite
 
 
 def attributes_of(run: Run, annotated: AnnotatedDocument, judged: bool) -> list[dict[str, Field]]:
-    """For each of the document's predictions, the attributes of its link and of the gold one."""
+    """For each predicted or missed anaphor, the attributes of its link and of the gold one."""
     document = annotated.document
-    links = [(o.anaphor, o.antecedent_mention(document)) for o in _predicted(run, document)]
+    links = [(o.anaphor, o.antecedent_mention(document)) for o in run.outcomes[document.name]]
     if not links:
         return []
     features = run.resolver.extractor.features(document)

@@ -46,7 +46,7 @@ def relation_figures(
         figures["joint"] = _micro(count(lambda each: each.relations, joint=True), seed)
     if total.predicted:
         names = sorted(total.gold | total.predicted)
-        figures["by_type"] = {n: _f_measure(*(counts[n] for counts in total)) for n in names}
+        figures["by_type"] = {n: f_measure(*(counts[n] for counts in total)) for n in names}
     return figures
 
 
@@ -72,11 +72,11 @@ def _micro(documents: Sequence[_Counts], seed: int) -> dict[str, Any]:
     totals = [[counts.total() for counts in document] for document in documents]
     doubled = [2 * right for right, _, _ in totals]
     both = [predicted + gold for _, predicted, gold in totals]
-    figures = _f_measure(*map(sum, zip(*totals, strict=True)))
+    figures = f_measure(*map(sum, zip(*totals, strict=True)))
     return figures | {"interval": ratio_interval(doubled, both, seed)}
 
 
-def _f_measure(right: int, predicted: int, gold: int) -> dict[str, Any]:
+def f_measure(right: int, predicted: int, gold: int) -> dict[str, Any]:
     return {
         "precision": ratio(right, predicted),
         "recall": ratio(right, gold),

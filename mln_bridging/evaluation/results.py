@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mln_bridging.corpus import AnnotatedDocument
+from mln_bridging.errors import listed
 from mln_bridging.evaluation.calibration import calibration
 from mln_bridging.evaluation.corpora import LoadedCorpus
 from mln_bridging.evaluation.experiment import Run
@@ -17,9 +18,11 @@ from mln_bridging.evaluation.optimality import optimality_figures
 from mln_bridging.evaluation.predictions import PredictedAtom, Prediction, atoms_of, predictions_of
 from mln_bridging.evaluation.scores import CorpusScorer, Figures, learned_figures
 from mln_bridging.evaluation.systems import OtherSystem
+from mln_bridging.recording import recorded_warnings
 from mln_bridging.resolvers.base import Resolver
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
+_NOISE_WIDTH = 2
 _LIBRARIES = ("mln-bridging", "highspy", "nltk", "numpy", "scikit-learn", "scipy")
 
 
@@ -37,6 +40,14 @@ class Results:
     """The model with which each other one is compared."""
     repeats: Sequence[Sequence[Run]] = ()
     """The same runs again, for each further seed."""
+    same_folds: bool = False
+    """Whether those seeds changed only the learners, and not the folds.
+
+    The figures are then the first seed's, and the others only measure its noise.
+    """
+    unscored: frozenset[str] = frozenset()
+    """After `resolve`, the documents that the model was trained on."""
+    warnings: Sequence[str] = field(default_factory=recorded_warnings)
 
     @cached_property
     def scorer(self) -> CorpusScorer:
@@ -60,7 +71,7 @@ class Results:
 
     @cached_property
     def predictions(self) -> list[Prediction]:
-        """The rows of predictions.tsv."""
+        """The rows of predictions.tsv, less those of missed anaphors."""
         texts = (self.test_corpus or self.corpus).texts
         return [
             prediction
@@ -92,28 +103,48 @@ class Results:
             summary |= {"faults": list(self.corpus.faults)} if self.corpus.faults else {}
         else:
             scorer, by_model = self.scorer, list(zip(self.runs, *self.repeats, strict=True))
-            figures = [scorer.figures(run) for run in self.runs]
+            figures, pooled = [scorer.figures(run) for run in self.runs], not self.same_folds
             for found, runs in zip(figures, by_model, strict=True):
-                found |= {"over_seeds": scorer.over_seeds(runs)} if self.repeats else {}
+                found |= {"over_seeds": scorer.over_seeds(runs, pooled)} if self.repeats else {}
             names = [run.name for run in self.runs]
             base = names.index(self.baseline) if self.baseline else None
-            comparisons = scorer.comparisons(by_model, base)
+            comparisons = scorer.comparisons(by_model, base, pooled)
         for run, found in zip(self.runs, figures, strict=True):
-            if calibrated := calibration(run.outcomes, self.documents):
+            if calibrated := calibration(run.outcomes, self.documents, self.unscored):
                 found["calibration"] = calibrated
         summary["models"] = {
             run.name: found | _inference_record(run) | model_record(run.resolver)
             for run, found in zip(self.runs, figures, strict=True)
         }
-        return summary | {
+        summary |= {
             "comparisons": comparisons,
             "baseline": self.baseline,
             "repeats": 1 + len(self.repeats),
+            "same_folds": self.same_folds,
             "varied": {name: list(labels) for name, labels in self.varied.items()},
             "corpus": corpus_record(self.corpus),
             "test_corpus": self.test_corpus and corpus_record(self.test_corpus),
             "versions": versions(),
         }
+        seeded = [run.name for run in self.runs if run.resolver.depends_on_seed]
+        noise = _noise_warnings(comparisons, () if self.repeats else seeded)
+        return summary | {"warnings": [*self.warnings, *noise]}
+
+
+def _noise_warnings(tests: Sequence[Figures], unrepeated: Sequence[str]) -> Iterator[str]:
+    """Which differences another seed could undo, or that nobody has looked."""
+    for test in tests:
+        if (noise := test["seed_noise"]) and 0 < abs(test["change"]) <= _NOISE_WIDTH * noise:
+            yield (
+                f"The difference between {test['first']} and {test['second']} "
+                f"({100 * test['change']:+z.1f}) is within the noise from seed to seed "
+                f"(s.d. {100 * noise:.1f}), so a single run may show it or reverse it."
+            )
+    if tests and unrepeated:
+        yield (
+            f"The learner of {listed(unrepeated, most=3)} depends on the seed, so a small "
+            "difference may be its noise. Leave out --repeats 1 to allow for that."
+        )
 
 
 def versions() -> dict[str, str]:

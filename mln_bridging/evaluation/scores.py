@@ -12,7 +12,7 @@ from mln_bridging.corpus import AnnotatedDocument, antecedent_distance, sibling_
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.folds import by_name
 from mln_bridging.evaluation.outcomes import Outcome, Verdict, can_have
-from mln_bridging.evaluation.relation_scores import relation_figures
+from mln_bridging.evaluation.relation_scores import f_measure, relation_figures
 from mln_bridging.evaluation.statistics import (
     holm,
     mcnemar,
@@ -64,6 +64,7 @@ class CorpusScorer:
         if run.resolver.recognizes:
             figures["recognition"] = self._f_measure(run, _is_recognised)
             figures["full_resolution"] = self._f_measure(run, _is_right)
+            figures["recognition_by_genre"] = self._recognition_by_genre(run)
             figures["pruner_recall"] = 1 - ratio(verdicts[Verdict.PRUNED], len(gold))
         if isinstance(run.resolver, OtherSystem):
             figures |= dict.fromkeys(figures.keys() & {"candidate_recall", "pruner_recall"})
@@ -72,7 +73,7 @@ class CorpusScorer:
         return figures | learned_figures(run)
 
     def comparisons(
-        self, repeats: Sequence[Sequence[Run]], baseline: int | None = None
+        self, repeats: Sequence[Sequence[Run]], baseline: int | None = None, pooled: bool = True
     ) -> list[Figures]:
         """Tests between all pairs of models, or between the baseline and each other one.
 
@@ -81,16 +82,16 @@ class CorpusScorer:
         pairs = list(combinations(repeats, 2))
         if baseline is not None:
             pairs = [(repeats[baseline], runs) for runs in repeats if runs is not repeats[baseline]]
-        tests = [self._compare(*pair) for pair in pairs]
+        tests = [self._compare(*pair, pooled) for pair in pairs]
         for key in ("p", "p_document"):
             for test, corrected in zip(tests, holm([test[key] for test in tests]), strict=True):
                 test[f"{key}_holm"] = corrected
         return tests
 
-    def _compare(self, firsts: Sequence[Run], seconds: Sequence[Run]) -> Figures:
+    def _compare(self, firsts: Sequence[Run], seconds: Sequence[Run], pooled: bool) -> Figures:
         """`change` is the second's score minus the first's. McNemar's test is of the first seed."""
         before, after = ([*map(self.headline_counts, runs)] for runs in (firsts, seconds))
-        difference = paired_difference(before, after, self._seed)
+        difference = paired_difference(before, after, self._seed, pooled)
         first, second = _right(firsts[0]), _right(seconds[0])
         return {
             "first": firsts[0].name,
@@ -104,10 +105,11 @@ class CorpusScorer:
             "p": mcnemar(len(first - second), len(second - first)),
         }
 
-    def over_seeds(self, runs: Sequence[Run]) -> Figures:
+    def over_seeds(self, runs: Sequence[Run], pooled: bool) -> Figures:
         scores = [ratio(*map(sum, self.headline_counts(run))) for run in runs]
         seeds = [run.resolver.settings.seed for run in runs]
-        return {"seeds": seeds, "scores": scores, "mean": mean(scores), "sd": stdev(scores)}
+        spread = {"mean": mean(scores), "sd": stdev(scores), "pooled": pooled}
+        return {"seeds": seeds, "scores": scores} | spread
 
     def headline_counts(self, run: Run) -> tuple[list[int], list[int]]:
         """By document, the two sides of the fraction that is accuracy or, if recognising, F1."""
@@ -132,6 +134,13 @@ class CorpusScorer:
             "interval": ratio_interval(*self._f_counts(run, is_hit), self._seed),
         }
 
+    def _recognition_by_genre(self, run: Run) -> Figures:
+        counts = np.array([self._count(run, t) for t in (_is_recognised, _is_predicted, _is_gold)])
+        counts[1] += [run.false_spans.get(name, 0) for name in self._names]
+        genres = np.array([each.document.genre or "unknown" for each in self._documents])
+        names = sorted(set(genres.tolist())) if (genres != "unknown").any() else []
+        return {name: f_measure(*counts[:, genres == name].sum(axis=1).tolist()) for name in names}
+
     def _count(self, run: Run, test: Callable[[Outcome], int]) -> list[int]:
         return [sum(map(test, run.outcomes[name])) for name in self._names]
 
@@ -146,8 +155,8 @@ def error_counts(figures: Figures) -> dict[Verdict, int]:
 
 
 def headline(figures: Figures) -> float:
-    """Accuracy, or F1 when recognising. With several seeds, its mean."""
-    if "over_seeds" in figures:
+    """Accuracy, or F1 when recognising. With pooled seeds, its mean."""
+    if figures.get("over_seeds", {}).get("pooled"):
         return float(figures["over_seeds"]["mean"])
     return float(
         figures["full_resolution"]["f1"] if "recognition" in figures else figures["accuracy"]

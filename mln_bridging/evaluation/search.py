@@ -10,10 +10,10 @@ import numpy as np
 from mln_bridging.cache import digest
 from mln_bridging.corpus import AnnotatedDocument, Document
 from mln_bridging.corpus.links import relation_counts
-from mln_bridging.errors import LogicError, Place, suggest
-from mln_bridging.logic import Evidence, Formula, Program, Symbols
+from mln_bridging.errors import LogicError, Place
+from mln_bridging.logic import Evidence, Formula, Program
 from mln_bridging.logic.queries import Value, true_groundings
-from mln_bridging.logic.syntax import NUMERIC_TYPES, Atom, Implies, Variable
+from mln_bridging.logic.syntax import Atom, Implies, Variable
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.core.candidates import CandidatePairs
 from mln_bridging.predicates.core.document import DocumentFeatures, Indices
@@ -25,13 +25,13 @@ from mln_bridging.predicates.extraction import (
 )
 from mln_bridging.progress import track
 from mln_bridging.resolvers.base import warn_of_missing_layers
+from mln_bridging.resolvers.constants import check_against_corpus, corpus_constants
 from mln_bridging.resolvers.grounding import Constants, index_of
 from mln_bridging.resolvers.programs import (
     LINK,
     RELATION,
+    RELATION_TYPE,
     parse_formulas,
-    unknown_constants,
-    unknown_relation_types,
 )
 from mln_bridging.settings import Settings
 
@@ -124,13 +124,12 @@ class CorpusQuery:
             lambda layer: [each.name for each in self._predicates if layer in each.needs],
         )
         order = [*filter(None, self.link), *self.variables]
-        total, seen = 0, set[str]()
+        self._check_constants(documents)
+        total = 0
         for annotated, evidence in zip(documents, self._evidence(documents), strict=True):
             constants = Constants(evidence.pairs)
             tables = constants.tables(self.program, evidence.facts)
             tables |= constants.gold_tables(annotated.antecedents)
-            columns = (column for table in tables.values() for column in table)
-            seen.update(*(column.names for column in columns if isinstance(column, Symbols)))
             world = Evidence(tables, constants.domains)
             found = true_groundings(self.program, self.formula, world, MAX_MATCHES - total)
             if found is None:
@@ -142,7 +141,6 @@ class CorpusQuery:
             total += len(found)
             groundings = sorted(map(self._indexed, found), key=lambda g: [g[n] for n in order])
             yield annotated, self.extractor.features(annotated.document), groundings
-        self._warn_of_constants(seen, documents)
 
     def _indexed(self, grounding: Grounding) -> Grounding:
         return {
@@ -152,12 +150,8 @@ class CorpusQuery:
 
     def _evidence(self, documents: Sequence[AnnotatedDocument]) -> Iterator[DocumentEvidence]:
         """A fitted predicate gets its values from a fit that never saw the document."""
-        is_all = self.settings.recognition.enabled
         texts = (annotated.document for annotated in track(documents, "Searching"))
-        extracted = (
-            self.extractor.extract(text, range(len(text.mentions)) if is_all else text.anaphors)
-            for text in texts
-        )
+        extracted = (self.extractor.extract(text, self._anaphors(text)) for text in texts)
         if not self._fitted.estimators:
             return extracted
         everything, answers = list(extracted), [each.antecedents for each in documents]
@@ -165,17 +159,16 @@ class CorpusQuery:
         paired = zip(everything, fitted, strict=True)
         return (replace(evidence, facts=evidence.facts | more) for evidence, more in paired)
 
-    def _warn_of_constants(self, seen: set[str], documents: Sequence[AnnotatedDocument]) -> None:
-        faults = unknown_constants(self.program, self._known)
+    def _check_constants(self, documents: Sequence[AnnotatedDocument]) -> None:
+        texts = (annotated.document for annotated in documents)
+        instances = (self.extractor.instance(text, self._anaphors(text)) for text in texts)
+        found = corpus_constants(self.program, self._known, instances)
         if RELATION in self.formula.predicates:
-            types = relation_counts(annotated.antecedents for annotated in documents)
-            faults += unknown_relation_types(self.program, types)
-        for fault in faults:
-            _log.warning("%s", fault)
-        for kind, name in sorted(self.formula.constants) if not faults else ():
-            if kind not in NUMERIC_TYPES and name not in seen:
-                near = suggest(name, seen)
-                _log.warning("the corpus has no %s %s. %s", kind, name, near * near.endswith("?"))
+            found[RELATION_TYPE] = set(relation_counts(each.antecedents for each in documents))
+        check_against_corpus(self.program, found)
+
+    def _anaphors(self, text: Document) -> Sequence[int]:
+        return range(len(text.mentions)) if self.settings.recognition.enabled else text.anaphors
 
 
 def _parse(text: str, settings: Settings) -> Program:
@@ -196,9 +189,5 @@ def _check(formula: Formula, place: Place) -> None:
     weight = formula.weight
     if weight and (weight.value is not None or weight.is_bracketed):
         raise LogicError("a search takes no weight", _EXAMPLE, place)
-    for kind, name in sorted(formula.constants):
-        if kind in _INDEXED:
-            remedy = "Use a variable, which starts with a small letter."
-            raise LogicError(f"{name} is a constant, and no {kind} has a name", remedy, place)
     if isinstance(formula.body, Implies):
         _log.warning("A => B is true wherever A is false. For the cases of both, write A ^ B.")

@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 SIGNIFICANCE = 0.05
 RESAMPLES = 2000
 PERMUTATIONS = 2**15
+# With fewer, even documents that all agree could do so by chance more than one time in twenty.
+MIN_DOCUMENTS = 6
 
 _NOISE_STREAM = 1
+_FEW_DOCUMENTS = 10
 # With fewer, Student's tails would drown even a difference ten times the noise.
 _LEAST_FREEDOM = 4
 _SIGNS = 1.0 - 2 * (np.arange(256)[:, None] >> np.arange(8) & 1)
@@ -20,7 +23,7 @@ class PairedDifference(NamedTuple):
     """`noise` is the difference's standard deviation over seeds; None with one seed."""
 
     change: float
-    interval: list[float]
+    interval: list[float] | None
     p: float
     noise: float | None
 
@@ -29,17 +32,20 @@ def ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
-def ratio_interval(parts: ArrayLike, wholes: ArrayLike, seed: int) -> list[float]:
+def ratio_interval(parts: ArrayLike, wholes: ArrayLike, seed: int) -> list[float] | None:
     """A 95% interval for sum(parts) / sum(wholes), where each entry is one document's."""
-    return _middle(_resampled_ratios(parts, wholes, seed))
+    return _interval(_resampled_ratios(parts, wholes, seed), int(np.count_nonzero(wholes)), 0.0)
 
 
-def paired_difference(before: ArrayLike, after: ArrayLike, seed: int) -> PairedDifference:
+def paired_difference(
+    before: ArrayLike, after: ArrayLike, seed: int, pooled: bool = True
+) -> PairedDifference:
     """Compare two scores of the form sum(parts) / sum(wholes) by a paired permutation test.
 
     Each argument holds, for each seed, the documents' parts and their wholes. The counts are
     averaged over the seeds. A lucky seed helps many documents at once, which permuting documents
-    cannot show, so the standard error over seeds widens both the test and the interval.
+    cannot show, so the standard error over seeds widens both the test and the interval. Unless
+    they are `pooled`, the counts are the first seed's, whose error is the whole noise.
 
     >>> paired_difference([[[0] * 6, [1] * 6]], [[[1] * 6, [1] * 6]], seed=0).p
     0.03125
@@ -47,19 +53,23 @@ def paired_difference(before: ArrayLike, after: ArrayLike, seed: int) -> PairedD
     first, second = np.asarray(before, dtype=float), np.asarray(after, dtype=float)
     by_seed = _ratios(second.sum(axis=2).T) - _ratios(first.sum(axis=2).T)
     noise = float(by_seed.std(ddof=1)) if len(by_seed) > 1 else None
-    error = (noise or 0.0) / np.sqrt(len(by_seed))
+    kept = len(by_seed) if pooled else 1
+    error = (noise or 0.0) / np.sqrt(kept)
     freedom = max(len(by_seed) - 1, _LEAST_FREEDOM)
     jitter = error * np.random.default_rng([seed, _NOISE_STREAM]).standard_t(freedom, PERMUTATIONS)
 
-    first, second = first.mean(axis=0), second.mean(axis=0)
+    first, second = first[:kept].mean(axis=0), second[:kept].mean(axis=0)
     middle = (first + second).sum(axis=1, keepdims=True) / 2
     shifts = _flipped_sums((second - first).T / 2, seed).T
     swapped = _ratios(middle + shifts) - _ratios(middle - shifts)
-    change = float(by_seed.mean())
-    pooled = ratio(*second.sum(axis=1)) - ratio(*first.sum(axis=1))
-    p = max(1, int((np.abs(swapped + jitter) >= abs(pooled) - 1e-12).sum())) / PERMUTATIONS
+    change = float(by_seed[:kept].mean())
+    observed = ratio(*second.sum(axis=1)) - ratio(*first.sum(axis=1))
+    p = max(1, int((np.abs(swapped + jitter) >= abs(observed) - 1e-12).sum())) / PERMUTATIONS
     old, new = (_resampled_ratios(counts[0], counts[1], seed) for counts in (first, second))
-    return PairedDifference(change, _middle(new - old + jitter[:RESAMPLES]), p, noise)
+    documents = int(np.count_nonzero(first[1] + second[1]))
+    return PairedDifference(
+        change, _interval(new - old + jitter[:RESAMPLES], documents, -1.0), p, noise
+    )
 
 
 def _flipped_sums(values: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
@@ -96,9 +106,22 @@ def _resampled_ratios(parts: ArrayLike, wholes: ArrayLike, seed: int) -> NDArray
     return ratios
 
 
-def _middle(values: NDArray[np.float64]) -> list[float]:
-    defined = values[~np.isnan(values)]
-    return [float(bound) for bound in np.percentile(defined if len(defined) else 0, [2.5, 97.5])]
+def _interval(resampled: NDArray[np.float64], documents: int, least: float) -> list[float] | None:
+    """None where the documents cannot show how much the figure varies.
+
+    A few resampled documents vary too little, so there the interval grows to Student's width.
+    """
+    from scipy.special import stdtrit
+
+    if documents < 2:
+        return None
+    ends, middle = np.nanpercentile(resampled, [2.5, 97.5]), np.nanmean(resampled)
+    if documents < _FEW_DOCUMENTS:
+        if np.ptp(ends) < 1e-12:
+            return None
+        widening = stdtrit(documents - 1, 0.975) / 1.96 * np.sqrt(documents / (documents - 1))
+        ends = np.clip(middle + widening * (ends - middle), least, 1)
+    return [float(end) for end in ends]
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

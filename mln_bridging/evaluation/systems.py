@@ -20,6 +20,7 @@ from mln_bridging.corpus.link_tables import (
     respelled,
     rows_by_document,
 )
+from mln_bridging.corpus.offsets import check_positions
 from mln_bridging.errors import CorpusError, Place, suggest
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.outcomes import Outcome, Verdict, judge
@@ -60,7 +61,7 @@ class OtherSystem(Resolver[MatchedRows]):
     def __init__(self, name: str, settings: Settings, table: LinkTable) -> None:
         super().__init__(name, settings)
         self.table = table
-        self.origin = Origin(table.source, table.checksum, frozenset())
+        self.origin = Origin(table.source, table.checksum)
         self.rows: Mapping[str | None, Sequence[LinkRow]] = {}
         self.tally: dict[str, int] = {}
 
@@ -78,6 +79,7 @@ class OtherSystem(Resolver[MatchedRows]):
                 sizes = f"{theirs:,} words here and {len(document.words):,} in the corpus"
                 cause = f"{document.name} has {sizes}"
                 raise CorpusError(cause, "Run the system on the corpus's own words.", place)
+        check_positions(self.table.source, rows, documents)
         return matched
 
     def prepare(self, document: Document, anaphors: Sequence[int]) -> MatchedRows:

@@ -84,6 +84,8 @@ class TypeChecker:
         self._numeric, self._symbolic = numeric, symbolic
         self.types: dict[str, str] = {}
         self.constants: set[tuple[str, str]] = set()
+        # Computed from a type that the user has declared, which may well hold only whole numbers.
+        self._whole: set[str] = set()
         self._check_names()
         conditions, flat = flatten(rename_apart(formula.body))
         self._nodes = [node for part in (*conditions, flat) for node in part.walk()]
@@ -153,9 +155,31 @@ class TypeChecker:
                 variables = [t.name for t in subterms(node.terms) if isinstance(t, Variable)]
                 if kinds := [self.types[name] for name in variables if name in self.types]:
                     kind = "real" if "real" in kinds else kinds[0]
+                    if not self._formula.is_legacy and (result := self._result_type(node)):
+                        kind = result
                     self.types |= {name: kind for name in variables if name not in self.types}
             if len(self.types) == before:
                 break
+
+    def _result_type(self, node: Comparison) -> str | None:
+        """That of a variable which only an equation like `z = k * 0.5` gives a value.
+
+        It takes any value that the arithmetic has, and not just those of its operands' type.
+        """
+        for one, other in (node.terms, node.terms[::-1]) if node.operator == "=" else ():
+            is_computed = isinstance(one, Variable) and isinstance(other, Operation)
+            if is_computed and variables_in(other) <= self.types.keys():
+                leaves = [term for term in subterms([other]) if not isinstance(term, Operation)]
+                if any(map(self._is_real, leaves)):
+                    return "real"
+                self._whole |= {one.name} - self.types.keys()
+                return "int" if {"int", None} >= set(map(self._type, leaves)) else "real"
+        return None
+
+    def _is_real(self, term: Term) -> bool:
+        if isinstance(term, Constant):
+            return is_number(term.name) and not float(term.name).is_integer()
+        return self._type(term) == "real" and term.name not in self._whole
 
     def _type(self, term: Term) -> str | None:
         return self.types.get(term.name) if isinstance(term, Variable) else None
@@ -178,8 +202,7 @@ class TypeChecker:
 
     def _check_division(self, division: Operation) -> None:
         for term in subterms(division.arguments):
-            is_fraction = isinstance(term, Constant) and not float(term.name).is_integer()
-            if is_fraction or self._type(term) == "real":
+            if self._is_real(term):
                 cause = f"is a real number, and {division.name} takes whole numbers"
                 self._refuse(term, cause, "Multiply instead.")
         if isinstance(divisor := division.arguments[1], Constant) and not float(divisor.name):

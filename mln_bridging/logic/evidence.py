@@ -4,16 +4,26 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mln_bridging.errors import LogicError, Place, accessing
-from mln_bridging.logic.checking import check_number, find_declaration
+from mln_bridging.errors import LogicError, Place
+from mln_bridging.files import read_typed
+from mln_bridging.logic.checking import check_number, find_declaration, numeric_types
 from mln_bridging.logic.program import Declaration, Program
-from mln_bridging.logic.syntax import NAME, NUMERIC_TYPES, STRING, format_atom, unquote
+from mln_bridging.logic.spelling import QUOTES, Spellings
+from mln_bridging.logic.syntax import (
+    NAME,
+    NUMERIC_TYPES,
+    STRING,
+    format_atom,
+    format_number,
+    is_number,
+    unquote,
+)
 
 GroundAtom = tuple[str, tuple[str, ...]]
 
@@ -83,9 +93,7 @@ def join_evidence(paths: Iterable[str | os.PathLike[str]], program: Program) -> 
     """Read several .db files as one database."""
     reader = _Reader(program)
     for path in paths:
-        with accessing(path, LogicError):
-            text = Path(path).read_text(encoding="utf-8-sig")
-        reader.read(text, str(path))
+        reader.read(read_typed(path, LogicError), str(path))
     return reader.evidence()
 
 
@@ -112,9 +120,19 @@ class _Reader:
             kind: {name: code for code, name in enumerate(names)}
             for kind, names in program.domains.items()
         }
+        stated = {kind: list(names) for kind, names in program.domains.items()}
+        for kind, name in sorted(
+            {each for formula in program.formulas for each in formula.constants}
+        ):
+            stated.setdefault(kind, []).append(name)
+        self._stated = {kind: Spellings(kind, names) for kind, names in stated.items()}
+        self._numeric = numeric_types(program.domains)
+        # A type and an argument as it is written -> the constant
+        self._constants: dict[tuple[str, str], str] = {}
 
     def read(self, text: str, file: str) -> None:
-        text, before = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")), len(self._lines)
+        text = re.sub(r"\r\n?", "\n", normalize("NFC", text).removeprefix("\ufeff"))
+        before = len(self._lines)
         self._files.append((file, before))
         self._lines += text.split("\n")
         for number, line in enumerate(_COMMENT.sub(self._blank, text).split("\n"), before + 1):
@@ -146,7 +164,24 @@ class _Reader:
         if declared is None or (len(declared.types), declared.is_function) != wanted:
             place = self._place(number, match.start(2) + 1)
             find_declaration(name, len(arguments), declarations, place, is_function=is_function)
-        return tuple(map(unquote, arguments)) if '"' in inside else arguments
+        typed, known = zip(declarations[name].types, arguments, strict=False), self._constants
+        return tuple([known.get(each) or self._constant(*each, number) for each in typed])
+
+    def _constant(self, kind: str, written: str, number: int) -> str:
+        """One spelling for each number, and no near miss of a constant that the program names."""
+        name, stated = unquote(written), self._stated.get(kind)
+        if written[0] in QUOTES[3:] or (written[0] == written[-1] == "'" and written[1:-1]):
+            cause, line = (
+                f"{written[:60]} has other quotes than straight double ones",
+                self._place(number),
+            )
+            raise LogicError(cause, f'Write "{written[:60].strip(QUOTES)}".', line)
+        if kind in self._numeric and is_number(name):
+            name = (stated and stated.lookalike(name)) or format_number(float(name))
+        elif stated and kind not in NUMERIC_TYPES:
+            stated.refuse_lookalike(name, self._place(number))
+        self._constants[kind, written] = name
+        return name
 
     def _add_atom(self, match: re.Match[str], number: int) -> None:
         mark, predicate, arguments = match[1], match[2], self._arguments(match, number, False)
@@ -155,7 +190,8 @@ class _Reader:
             raise self._clash((predicate, arguments), "truth value", first, number)
 
     def _add_value(self, match: re.Match[str], number: int) -> None:
-        value, call = unquote(match[1]), (match[2], self._arguments(match, number, True))
+        call = match[2], self._arguments(match, number, True)
+        value = self._constant(self._program.declarations[match[2]].types[-1], match[1], number)
         earlier, first = self._values.setdefault(call, (value, number))
         if earlier != value:
             raise self._clash(call, "value", first, number)

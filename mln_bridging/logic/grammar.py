@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
+from unicodedata import normalize
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.exceptions import VisitError
@@ -77,7 +78,7 @@ _CONNECTIVES = {"^", "v", "=>", "<=>"}
 
 
 def parse_statements(text: str, file: str) -> list[Statement]:
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub(r"\r\n?", "\n", normalize("NFC", text).removeprefix("\ufeff"))
     lines = text.split("\n")
 
     def locate(at: Any) -> Place:

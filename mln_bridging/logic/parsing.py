@@ -3,12 +3,13 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from mln_bridging.errors import LogicError, Place, accessing, suggest
+from mln_bridging.errors import LogicError, Place, suggest
+from mln_bridging.files import read_typed
 from mln_bridging.logic import syntax
 from mln_bridging.logic.checking import TypeChecker, numeric_types
 from mln_bridging.logic.grammar import parse_statements
@@ -20,6 +21,7 @@ from mln_bridging.logic.program import (
     Setting,
     generated_labels,
 )
+from mln_bridging.logic.spelling import Spellings, parse_with_subtractions, subtractions
 from mln_bridging.logic.statements import (
     Directive,
     Domain,
@@ -48,8 +50,11 @@ def parse_program(
     file: str = "<text>",
     builtins: Iterable[Declaration] = (),
     query: Iterable[str] = (),
+    is_legacy: bool = False,
 ) -> Program:
     """Parse and check a program. `builtins` need no declaration; `query` makes predicates hidden.
+
+    `is_legacy` says that the text was stored before version 3, though it states no version.
 
     >>> print(parse_program("Wet(spot) \\n -3 Wet(x)", query=["Wet"]), end="")
     hidden Wet(spot)
@@ -57,7 +62,7 @@ def parse_program(
     -3 Wet(x)
     """
     read = {os.path.realpath(file)}
-    statements = list(_expand(text, file, read, ()))
+    statements = list(_expand(text, file, read, (), is_legacy=is_legacy))
     is_portable = all(map(_is_portable, statements))
     known = {declaration.name: declaration for declaration in builtins}
     builtin_types = frozenset(kind for builtin in known.values() for kind in builtin.types)
@@ -86,8 +91,9 @@ def parse_program(
         )
         for formula in _add_tables(list(_formulas(statements, known.keys())), statements)
     )
+    spellings = {kind: Spellings(kind, names) for kind, names in domains.items()}
     for formula in formulas:
-        _warn_of_hyphens(formula, known, symbolic - numeric)
+        _check_spelling(formula, spellings)
     used = sorted({name for formula in formulas for name in formula.predicates})
     declared |= {name: known[name] for name in used}
     sources = tuple(map(Path, sorted(filter(os.path.isfile, read))))
@@ -118,20 +124,25 @@ def source_files(path: str | os.PathLike[str]) -> list[Path]:
 
 
 def _read(path: str | os.PathLike[str]) -> str:
-    with accessing(path, LogicError):
-        return Path(path).read_text(encoding="utf-8-sig")
+    return read_typed(path, LogicError)
 
 
 def _expand(
-    text: str, file: str, seen: set[str], parents: tuple[str, ...], task: str | None = None
+    text: str,
+    file: str,
+    seen: set[str],
+    parents: tuple[str, ...],
+    task: str | None = None,
+    is_legacy: bool = False,
 ) -> Iterator[Statement]:
     """A file's statements with its includes in place. Each file is included once."""
     parents, group = (*parents, os.path.realpath(file)), None
-    if _version(text, file) > 1 and task is None:
-        task = ""
-    for statement in parse_statements(text, file):
+    if (version := _version(text, file)) is not None:
+        is_legacy = version < 3
+        task = "" if version > 1 and task is None else task
+    for statement in (parse_statements if is_legacy else parse_with_subtractions)(text, file):
         if isinstance(statement, Sentence):
-            yield replace(statement, task=task)
+            yield replace(statement, task=task, is_legacy=is_legacy)
         elif not isinstance(statement, Directive) or statement.name in ("set", "weight", "version"):
             yield statement
         elif statement.name == "task":
@@ -150,9 +161,9 @@ def _expand(
             raise LogicError(cause, f"{remedy} Comments start with //.", statement.place)
 
 
-def _version(text: str, file: str) -> int:
+def _version(text: str, file: str) -> int | None:
     # Before parsing, because a newer format may well not parse.
-    version = 1
+    version = None
     for match in re.finditer(r"^[ \t]*#version\b[ \t]*([^\s/]*).*", text, re.MULTILINE):
         if match[1] not in map(str, range(1, FORMAT_VERSION + 1)):
             place = Place(file, text.count("\n", 0, match.start()) + 1, None, match[0].strip())
@@ -303,9 +314,8 @@ def _formulas(statements: list[Statement], declared: Set[str]) -> Iterator[Formu
                 cause = f"the label {label} is already used at {places[label]}"
                 raise LogicError(cause, "Give each formula its own label.", statement.place)
             places[label] = statement.place
-            yield Formula(
-                label, body, statement.weight, group, statement.place, task=statement.task
-            )
+            formula = Formula(label, body, statement.weight, group, statement.place)
+            yield replace(formula, task=statement.task, is_legacy=statement.is_legacy)
 
 
 def _polarities(sentence: Sentence) -> list[Node]:
@@ -324,20 +334,16 @@ def _polarities(sentence: Sentence) -> list[Node]:
     return [read(sentence.body, iter(signs)) for signs in product((False, True), repeat=stars)]
 
 
-def _warn_of_hyphens(
-    formula: Formula, known: dict[str, Declaration], symbolic: frozenset[str]
-) -> None:
-    """Beside a variable `t`, the name `t-1` is probably meant as a subtraction."""
-    names = syntax.variables_in(*formula.body.walk_terms())
-    if not any("-" in name for name in names):
-        return
-    if all(symbolic.issuperset(known[name].types) for name in formula.predicates):
-        return
-    for name in sorted(names):
-        first, *rest = name.split("-")
-        if rest and first in names and all(part in names or part.isdecimal() for part in rest):
-            message = "%s: %s is a variable of its own. To subtract, write %s"
-            log.warning(message, formula.place, name, name.replace("-", " - "))
+def _check_spelling(formula: Formula, domains: Mapping[str, Spellings]) -> None:
+    for variable in subtractions(formula.body):
+        remedy = f"To subtract, write {variable.name.replace('-', ' - ')}."
+        if not formula.is_legacy:
+            raise LogicError(f"{variable.name} would be one variable", remedy, variable.place)
+        message = "%s: before version 3, %s is a variable of its own. %s"
+        log.warning(message, formula.place, variable.name, remedy)
+    for kind, name in () if formula.is_legacy else sorted(formula.constants):
+        if kind in domains:
+            domains[kind].refuse_lookalike(name, formula.place)
 
 
 def _add_tables(formulas: list[Formula], statements: list[Statement]) -> Iterator[Formula]:

@@ -22,7 +22,7 @@ from mln_bridging.logic.syntax import (
     quote,
 )
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 WeightKey = tuple[str, tuple[str, ...]]
 
@@ -123,7 +123,7 @@ class Formula:
     """`weight` is None for a hard formula. `constants` holds (type, constant) pairs.
 
     `task` is what `#task` says, for whoever loads the program: "" for every task, and None where
-    a file of version 1 says nothing.
+    a file of version 1 says nothing. A formula that `is_legacy` was stored before version 3.
     """
 
     label: str
@@ -133,6 +133,15 @@ class Formula:
     place: Place | None = field(default=None, compare=False, repr=False)
     constants: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False, repr=False)
     task: str | None = None
+    is_legacy: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def needs_old_version(self) -> bool:
+        """Whether version 3 might read its text otherwise: it has a hyphen or arithmetic."""
+        return self.is_legacy and any(
+            isinstance(term, Operation) or (isinstance(term, Variable) and "-" in term.name)
+            for term in self.body.walk_terms()
+        )
 
     @property
     def is_hard(self) -> bool:
@@ -267,8 +276,10 @@ class Program:
         return replace(self, formulas=tuple(map(weigh, self.formulas)))
 
     def __str__(self) -> str:
+        has_tasks = any(formula.task is not None for formula in self.formulas)
+        is_old = any(formula.needs_old_version for formula in self.formulas)
         sections = (
-            [f"#version {FORMAT_VERSION}"] * any(f.task is not None for f in self.formulas),
+            [f"#version {1 + has_tasks if is_old else FORMAT_VERSION}"] * (has_tasks or is_old),
             [f"#set {setting.text}" for setting in self.settings],
             [
                 f"{kind} = {{{', '.join(map(quote, names))}}}"

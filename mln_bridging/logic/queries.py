@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mln_bridging.errors import LogicError
 from mln_bridging.logic.checking import TypeChecker, numeric_types
 from mln_bridging.logic.evidence import Evidence, Symbols
 from mln_bridging.logic.grounding.formulas import within_limits
@@ -9,7 +10,7 @@ from mln_bridging.logic.grounding.joins import Bindings, Query
 from mln_bridging.logic.grounding.relations import Database
 from mln_bridging.logic.normal import negate, split
 from mln_bridging.logic.program import Formula, Program
-from mln_bridging.logic.syntax import NUMERIC_TYPES, And, Not, Quantified
+from mln_bridging.logic.syntax import NUMERIC_TYPES, And, Atom, Implies, Not, Or, Quantified
 
 Value = str | int | float
 
@@ -23,6 +24,26 @@ def counterexamples(program: Program, formula: Formula, world: Evidence) -> list
         formula = replace(formula, body=formula.body.body)
     found = _false_groundings(program, formula, world, None) or []
     return [{name: each for name, each in row.items() if isinstance(each, str)} for row in found]
+
+
+def applies(program: Program, formula: Formula, world: Evidence) -> bool:
+    """Whether the observed atoms that a violation needs, and its premise, ever hold together."""
+    body = formula.body
+    while isinstance(body, Quantified) and body.quantifier == "FORALL":
+        body = body.body
+    premise = split(And, negate(Not(body.parts[:1]))) if isinstance(body, Implies) else None
+    for way in split(Or, negate(body)):
+        goals = (
+            g for g in split(And, way) if premise is None or isinstance(g, Atom) or g in premise
+        )
+        known = tuple(g for g in goals if not replace(formula, body=g).predicates & program.hidden)
+        try:
+            condition = replace(formula, body=And(known))
+            if not known or true_groundings(program, condition, world, most=0) is None:
+                return True
+        except LogicError:  # Only a part that was left out gave some variable its values.
+            return True
+    return False
 
 
 def true_groundings(

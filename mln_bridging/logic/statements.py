@@ -55,6 +55,7 @@ class Sentence:
     is_bare: bool
     place: Place
     task: str | None = None
+    is_legacy: bool = False
 
 
 Statement = Directive | Domain | Hidden | Signature | Sentence

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from mln_bridging.cache import digest, open_cache
 from mln_bridging.corpus.document import Document
+from mln_bridging.corpus.identity import text_key
 from mln_bridging.knowledge.sources import Knowledge
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.core.candidates import CandidatePairs
@@ -37,7 +38,7 @@ class DocumentEvidence:
     facts: dict[str, Facts]
     inputs: dict[str, Any]
     """What each estimator prepared."""
-    text_name: str
+    text_key: str
 
 
 class FittedPredicates:
@@ -57,7 +58,7 @@ class FittedPredicates:
         """Each estimator's state, and the cross-fitted facts of each training document."""
         cache, seed = open_cache(settings.cache), settings.seed
         numbers: dict[str, int] = {}
-        texts = [numbers.setdefault(each.text_name, len(numbers)) for each in documents]
+        texts = [numbers.setdefault(each.text_key, len(numbers)) for each in documents]
         training = digest([each.key for each in documents], texts, answers_digest(answers), seed)
         states: dict[str, FittedState] = {}
         held_out: list[dict[str, Facts]] = [{} for _ in documents]
@@ -116,7 +117,7 @@ class EvidenceExtractor:
         }
         facts = {each.name: each.facts(instance) for each in self.predicates if each.compute}
         key = digest(instance.key, own)
-        return DocumentEvidence(key, instance.pairs, facts, inputs, document.text_name)
+        return DocumentEvidence(key, instance.pairs, facts, inputs, text_key(document))
 
     def fingerprint(self, documents: Sequence[Document]) -> str:
         """A digest of the documents, the knowledge, and what the predicates make of them."""

@@ -1,19 +1,16 @@
 """What the figures come to, in plain sentences."""
 
 import math
-from collections.abc import Iterator, Sequence
 
-from mln_bridging.errors import counted
-from mln_bridging.evaluation.hypotheses.findings import NEVER_FIRES, UNIDENTIFIED
+from mln_bridging.errors import counted, listed
+from mln_bridging.evaluation.hypotheses.findings import FEW_DOCUMENTS, NEVER_FIRES, UNIDENTIFIED
+from mln_bridging.evaluation.results import Results
 from mln_bridging.evaluation.scores import Figures, headline
-from mln_bridging.evaluation.statistics import SIGNIFICANCE
-from mln_bridging.report.tables import odds, percent, points, weight
+from mln_bridging.evaluation.statistics import MIN_DOCUMENTS, SIGNIFICANCE
+from mln_bridging.report.tables import decimals_for, odds, percent, points, weight, with_interval
 
 METHOD = f"paired permutation test over documents, with Holm's correction, p < {SIGNIFICANCE}"
 SAMPLE_CAVEAT = "The sample is model-labelled and small: it shows the tool working, and no more."
-
-_DETERMINISTIC_LEARNERS = ("likelihood", "meanfield")
-_NOISE_WIDTH = 2
 
 
 def comparison_conclusion(summary: Figures) -> str:
@@ -25,9 +22,11 @@ def comparison_conclusion(summary: Figures) -> str:
     best = [name for name, score in scores.items() if score == max(scores.values())]
     subject, top = summary["baseline"] or best[0], percent(scores[best[0]])
     if len(best) > 1:
-        sentences = [f"{_listed(best)} tie{' for the lead' * (len(best) < len(models))} ({top}%)."]
+        sentences = [f"{listed(best)} tie{' for the lead' * (len(best) < len(models))} ({top}%)."]
     else:
         sentences = [f"{best[0]} scores highest ({top}%)."]
+    if (documents := (summary["test_corpus"] or summary["corpus"])["documents"]) < MIN_DOCUMENTS:
+        return f"{sentences[0]} A test needs {MIN_DOCUMENTS} documents, and has {documents}."
     outcomes: dict[int, list[str]] = {1: [], -1: [], 0: []}
     for test in tests:
         if subject in (test["first"], test["second"]):
@@ -35,35 +34,17 @@ def comparison_conclusion(summary: Figures) -> str:
             lead = 1 if scores[subject] > scores[other] else -1
             outcomes[lead * (test["p_document_holm"] < SIGNIFICANCE)].append(other)
     if outcomes[1]:
-        sentences.append(f"{subject} is significantly better than {_listed(outcomes[1])}.")
+        sentences.append(f"{subject} is significantly better than {listed(outcomes[1])}.")
     if outcomes[-1]:
-        sentences.append(f"{subject} is significantly worse than {_listed(outcomes[-1])}.")
+        sentences.append(f"{subject} is significantly worse than {listed(outcomes[-1])}.")
     if level := [name for name in outcomes[0] if scores[name] != scores[subject]]:
-        sentences.append(f"{subject} does not differ significantly from {_listed(level)}.")
+        sentences.append(f"{subject} does not differ significantly from {listed(level)}.")
     return f"{' '.join(sentences)} ({METHOD[0].upper()}{METHOD[1:]}.)"
 
 
-def noise_warnings(summary: Figures) -> Iterator[str]:
-    """Which differences another seed could undo, or that nobody has looked."""
-    tests = summary["comparisons"]
-    for test in tests:
-        if (noise := test["seed_noise"]) and 0 < abs(test["change"]) <= _NOISE_WIDTH * noise:
-            yield (
-                f"The difference between {test['first']} and {test['second']} "
-                f"({points(test['change'])}) is within the noise from seed to seed "
-                f"(s.d. {percent(noise)}), so a single run may show it or reverse it."
-            )
-    seeded = [
-        name
-        for name, figures in summary["models"].items()
-        if figures["formulas"] and not figures["saved_model"]
-        if figures["settings"]["learner"]["name"] not in _DETERMINISTIC_LEARNERS
-    ]
-    if tests and seeded and summary["repeats"] == 1:
-        yield (
-            f"The learner of {_listed(seeded, most=3)} depends on the seed, so a small difference "
-            "may be its noise. Add --repeats 5 to allow for that."
-        )
+def noise_warnings(results: Results) -> list[str]:
+    """Those that follow from the figures, and so were not given while the models ran."""
+    return list(results.summary["warnings"][len(results.warnings) :])
 
 
 def hypothesis_conclusion(name: str, finding: Figures) -> str:
@@ -90,6 +71,8 @@ def runs_against_its_sign(estimate: Figures) -> bool:
 
 
 def _violations(finding: Figures) -> str:
+    if not finding["applies"]:
+        return "never applies: nothing in this corpus meets its conditions, so it is not tested"
     count, checked = len(finding["violations"]), finding["checked"]
     rest = f" that were checked, with {finding['unchecked']:,} out of reach"
     links = f"{checked:,} gold links{rest * bool(finding['unchecked'])}"
@@ -113,19 +96,31 @@ def _tendency(finding: Figures) -> str:
             for name, each in finding["weights"].items()
             if runs_against_its_sign(each) and math.prod(each["interval"]) > 0
         ]
-        exceptions = f", but against the declared sign for {_listed(contrary, most=3)}"
+        exceptions = f", but against the declared sign for {listed(contrary, most=3)}"
         return f"is a real tendency (joint test, {p}){exceptions * bool(contrary)}"
     direction = "is a real tendency" if finding["weight"] > 0 else "is a real negative tendency"
     if runs_against_its_sign(finding):
         direction = "runs against its declared sign"
-    cause = "each unit of its scale" if finding["is_scaled"] else "satisfying it"
     whose = "a type's" if finding.get("choice") == "relation" else "a link's"
+    if finding["is_denial"]:
+        if finding["weight"] < 0 and not finding["declared_sign"]:
+            direction = "is contradicted by the corpus"
+        low, high = (1 / end for end in reversed(finding["odds_interval"]))
+        inverse = _odds({"odds_ratio": 1 / finding["odds_ratio"], "odds_interval": [low, high]})
+        cause = "each unit of its scale" if finding["is_scaled"] else "breaking it"
+        return f"{direction}: {cause} multiplies {whose} odds by {inverse} ({p})"
+    cause = "each unit of its scale" if finding["is_scaled"] else "satisfying it"
     return f"{direction}: {cause} multiplies {whose} odds by {_odds(finding)} ({p})"
 
 
 def _untested(finding: Figures) -> str:
     if finding["untested"] == NEVER_FIRES:
         return "never fires on this corpus, so it is too rare to test"
+    if finding["untested"] == FEW_DOCUMENTS:
+        found = (
+            f"it tells candidates apart in {finding['documents']}, and {MIN_DOCUMENTS} are needed"
+        )
+        return f"has too few documents to be tested: {found}"
     if finding["untested"] == UNIDENTIFIED:
         return "cannot be tested: it tells no candidates apart that the other formulas do not"
     if finding.get("choice") == "relation":
@@ -139,20 +134,13 @@ def _untested(finding: Figures) -> str:
 
 
 def _sensitivity(finding: Figures) -> str:
-    least = odds(math.exp(min(finding["detectable"], 700)))
+    least = odds(math.exp(min(finding["detectable"], 700)), decimals_for(finding["detectable"]))
     return f"this corpus could have shown an odds ratio of {least} or more"
 
 
 def _odds(finding: Figures) -> str:
-    low, high = map(odds, finding["odds_interval"])
-    return f"{odds(finding['odds_ratio'])} [{low}, {high}]"
+    return " ".join(with_interval(odds, finding["odds_ratio"], finding["odds_interval"]))
 
 
 def _p(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def _listed(names: Sequence[str], most: int = 20) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from mln_bridging.evaluation.hypotheses.findings import MIN_GENRE_DOCUMENTS
 from mln_bridging.evaluation.scores import Figures
 from mln_bridging.report.conclusions import runs_against_its_sign
-from mln_bridging.report.tables import Cell, Number, Table, between, odds, p_value, weight
+from mln_bridging.report.tables import (
+    Cell,
+    Number,
+    Table,
+    decimals_for,
+    odds,
+    p_value,
+    weight,
+    with_interval,
+)
 
 _BLANK = Number("")
 _ROWS_SHOWN = {"genre": 30, "violations": 10, "weights": 30, "trained": 30}
@@ -108,14 +117,17 @@ def _figures(estimate: Figures) -> Iterator[Cell]:
     if estimate["weight"] is None:
         yield from [_BLANK] * 4
     else:
-        yield from (weight(estimate["weight"]), between(*map(weight, estimate["interval"])))
-        yield from (odds(estimate["odds_ratio"]), between(*map(odds, estimate["odds_interval"])))
+        yield from with_interval(weight, estimate["weight"], estimate["interval"])
+        yield from with_interval(odds, estimate["odds_ratio"], estimate["odds_interval"])
     least = estimate["detectable"]
-    yield _BLANK if least is None else odds(math.exp(min(least, 700)))
+    yield _BLANK if least is None else odds(math.exp(min(least, 700)), decimals_for(least))
 
 
 def _remark(estimate: Figures) -> str:
-    return "against its sign" * runs_against_its_sign(estimate)
+    remarks = ["against its sign"] * runs_against_its_sign(estimate)
+    return "; ".join(
+        remarks + ["counts the links that break it"] * estimate.get("is_denial", False)
+    )
 
 
 def _genres(found: Figures) -> Table:
@@ -125,7 +137,7 @@ def _genres(found: Figures) -> Table:
             genre,
             each["documents"],
             *(
-                (weight(each["weight"]), between(*map(weight, each["interval"])))
+                with_interval(weight, each["weight"], each["interval"])
                 if each["interval"]
                 else (_BLANK, _BLANK)
             ),

@@ -1,6 +1,5 @@
 """The files that a command leaves in its output folder."""
 
-import json
 from collections.abc import Iterable
 
 import yaml
@@ -11,6 +10,7 @@ from mln_bridging.files import OutputFolder
 from mln_bridging.report.html import render_report
 from mln_bridging.report.html.hypotheses import render_hypotheses
 from mln_bridging.report.hypotheses import hypothesis_tables
+from mln_bridging.report.paths import results_json, without_paths
 from mln_bridging.report.plots import contents as plots
 from mln_bridging.report.predictions import atoms_table, predictions_table
 from mln_bridging.report.result_tables import result_tables
@@ -20,11 +20,15 @@ MENTIONS_FILE = "mentions.tsv"
 _CALIBRATION_TABLES = ("calibration", "reliability")
 
 
-def result_names(is_ablation: bool, repeats: int, models: Iterable[str] = ()) -> list[str]:
+def result_names(is_ablation: bool, repeats: int | None, models: Iterable[str] = ()) -> list[str]:
     """Every file that an experiment may write, so that the folder is checked before the work."""
-    tables = ["accuracy", "ablation" if is_ablation else "significance", *["seeds"] * (repeats > 1)]
+    tables = [
+        "accuracy",
+        "ablation" if is_ablation else "significance",
+        *["seeds"] * (repeats != 1),
+    ]
     tables += ["distance", "siblings", "genre", "relation", "errors", "joint_inference", "weights"]
-    tables += ["relation_types", "by_relation_type", *_CALIBRATION_TABLES]
+    tables += ["recognition_by_genre", "relation_types", "by_relation_type", *_CALIBRATION_TABLES]
     figures = _figure_names(plots.result_plot_names(() if is_ablation else models))
     return [*MAIN_FILES, *table_names(f"tables/{table}" for table in tables), *figures]
 
@@ -34,7 +38,7 @@ def resolve_names() -> list[str]:
     return [*MAIN_FILES, MENTIONS_FILE, *tables, *_figure_names(plots.model_plot_names())]
 
 
-def hypothesis_names(has_accuracy: bool, repeats: int, labels: Iterable[str]) -> list[str]:
+def hypothesis_names(has_accuracy: bool, repeats: int | None, labels: Iterable[str]) -> list[str]:
     tables = (
         "hypotheses",
         "weights",
@@ -64,10 +68,12 @@ def result_files(results: Results) -> dict[str, str | bytes]:
 
 def summary_files(results: Results) -> dict[str, str | bytes]:
     summary = results.summary
-    settings = {run.name: run.resolver.settings.model_dump(mode="json") for run in results.runs}
+    models = {
+        r.name: {"settings": r.resolver.settings.model_dump(mode="json")} for r in results.runs
+    }
     files: dict[str, str | bytes] = {
-        "results.json": json.dumps(summary, indent=2, ensure_ascii=False) + "\n",
-        "config.yaml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
+        "results.json": results_json(summary),
+        "config.yaml": _config(summary | {"models": models}),
     }
     if results.atoms:
         files["atoms.tsv"] = atoms_table(results.atoms).tsv()
@@ -76,17 +82,21 @@ def summary_files(results: Results) -> dict[str, str | bytes]:
     return files | plots.plot_files(plots.result_plots(summary))
 
 
+def _config(summary: Figures) -> str:
+    settings = {name: model["settings"] for name, model in without_paths(summary)["models"].items()}
+    return str(yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
+
+
 def write_results(results: Results, folder: OutputFolder, subfolder: str = "") -> None:
     folder.protect(results.corpus_files)
     folder.write({subfolder + name: content for name, content in result_files(results).items()})
 
 
 def hypothesis_files(summary: Figures, held_out: Results | None) -> dict[str, str | bytes]:
-    settings = {name: model["settings"] for name, model in summary["models"].items()}
     files: dict[str, str | bytes] = {
-        "results.json": json.dumps(summary, indent=2, ensure_ascii=False) + "\n",
-        "config.yaml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        "report.html": render_hypotheses(summary),
+        "results.json": results_json(summary),
+        "config.yaml": _config(summary),
+        "report.html": render_hypotheses(without_paths(summary)),
     }
     for name, table in hypothesis_tables(summary).items():
         files |= table.files(f"tables/{name}")

@@ -1,11 +1,18 @@
 """The tables that list a run's links."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from mln_bridging.corpus import AnnotatedDocument
 from mln_bridging.evaluation.attributes import GOLD_ATTRIBUTES, LINK_ATTRIBUTES, Field
 from mln_bridging.evaluation.outcomes import Verdict
-from mln_bridging.evaluation.predictions import Phrase, PredictedAtom, Prediction, attributes_of
+from mln_bridging.evaluation.predictions import (
+    Phrase,
+    PredictedAtom,
+    Prediction,
+    attributes_of,
+    predictions_of,
+)
 from mln_bridging.evaluation.results import Results
 from mln_bridging.report.matches import records_table
 from mln_bridging.report.tables import Cell, Number, Table
@@ -31,16 +38,14 @@ def prediction_columns(results: Results) -> list[str]:
 
 def prediction_rows(results: Results) -> tuple[list[str], list[dict[str, Field]]]:
     """The columns and the rows of predictions.tsv."""
-    judged, predictions = results.command != "resolve", results.predictions
-    columns = prediction_columns(results)
-    attributes = (
-        row
-        for run in results.runs
-        for annotated in results.documents
-        for row in attributes_of(run, annotated, judged)
-    )
-    paired = zip(predictions, attributes, strict=True)
-    return columns, [link_columns(prediction) | more for prediction, more in paired]
+    judged, texts = results.command != "resolve", (results.test_corpus or results.corpus).texts
+    rows = []
+    for run in results.runs:
+        for annotated in results.documents:
+            document, attributes = annotated.document, attributes_of(run, annotated, judged)
+            links = predictions_of(run, document, texts.get(document.name), with_missed=True)
+            rows += [link_columns(one) | more for one, more in zip(links, attributes, strict=True)]
+    return prediction_columns(results), rows
 
 
 def link_columns(prediction: Prediction) -> dict[str, Field]:
@@ -62,8 +67,8 @@ def link_columns(prediction: Prediction) -> dict[str, Field]:
 
 def predictions_table(results: Results, columns: Sequence[str] = ()) -> Table:
     own, rows = prediction_rows(results)
-    for row, prediction in zip(rows, results.predictions, strict=True):
-        row["probability"] = _probability(prediction.probability)
+    for row in rows:
+        row["probability"] = _probability(cast(float | None, row["probability"]))
     return records_table("Predictions", columns or own, rows)
 
 

@@ -48,7 +48,7 @@ def write_resolved(results: Results, folder: OutputFolder, formats: Mapping[str,
 def part_of(results: Results, documents: Sequence[AnnotatedDocument]) -> Results:
     [run], names = results.runs, [annotated.document.name for annotated in documents]
     run = replace(run, outcomes={name: run.outcomes[name] for name in names})
-    return Results(results.command, replace(results.corpus, documents=documents), [run])
+    return replace(results, corpus=replace(results.corpus, documents=documents), runs=[run])
 
 
 def _as_one(tables: Iterable[Table]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from mln_bridging.report.tables import (
     Number,
     Table,
     between,
+    interval,
     p_value,
     percent,
     points,
@@ -54,6 +55,7 @@ def result_tables(summary: Figures) -> dict[str, Table]:
         ),
         "seeds": _seeds(models),
         **{kind: _breakdown(models, kind) for kind in _BREAKDOWNS},
+        "recognition_by_genre": _recognition_by_genre(models),
         "relation_types": _relation_types(models),
         "by_relation_type": _by_relation_type(models),
         **calibration,
@@ -86,7 +88,7 @@ def _accuracy(models: Figures) -> Table:
         [
             name,
             percent(figures["accuracy"]),
-            between(*map(percent, figures["interval"])),
+            interval(percent, figures["interval"]),
             figures["correct"],
             figures["total"],
             percent(figures["candidate_recall"]),
@@ -103,7 +105,7 @@ def _recognition(models: Figures) -> Table:
             name,
             task.replace("_", " "),
             *(percent(figures[task][measure]) for measure in ("precision", "recall", "f1")),
-            between(*map(percent, figures[task]["interval"])),
+            interval(percent, figures[task]["interval"]),
             percent(figures["pruner_recall" if task == "recognition" else "candidate_recall"]),
         ]
         for name, figures in models.items()
@@ -114,13 +116,23 @@ def _recognition(models: Figures) -> Table:
     return Table("Recognition and full resolution (%)", header, rows, note)
 
 
+def _recognition_by_genre(models: Figures) -> Table:
+    rows = [
+        [name, genre, each["gold"], *(percent(each[key]) for key in ("precision", "recall", "f1"))]
+        for name, figures in models.items()
+        for genre, each in figures.get("recognition_by_genre", {}).items()
+    ]
+    header = ["Model", "Genre", "Anaphors", "Precision", "Recall", "F1"]
+    return Table("Recognition (%) by genre: the anaphor alone", header, rows)
+
+
 def _relation_types(models: Figures) -> Table:
     rows = [
         [
             name,
             condition.replace("_", " "),
             *(percent(figures[measure]) for measure in ("precision", "recall", "f1")),
-            between(*map(percent, figures["interval"])),
+            interval(percent, figures["interval"]),
         ]
         for name, model in models.items()
         for condition, figures in model.get("relations", {}).items()
@@ -167,7 +179,7 @@ def _reliability(models: Figures) -> Table:
             between(*(f"{100 * end:.0f}" for end in each["range"])),
             each["links"],
             *(percent(each["probability"]), percent(each["correct"])),
-            between(*map(percent, each["interval"])),
+            interval(percent, each["interval"]),
         ]
         for name, figures in models.items()
         for each in figures.get("calibration", {}).get("bins", ())
@@ -182,10 +194,13 @@ def _seeds(models: Figures) -> Table:
     rows: list[list[Cell]] = [
         [name, *map(percent, (each["mean"], each["sd"], *each["scores"]))]
         for name, each in repeated.items()
+        if each["pooled"] or each["sd"]
     ]
     seeds = next(iter(repeated.values()))["seeds"] if repeated else ()
     header = ["Model", "Mean", "s.d.", *(f"Seed {seed}" for seed in seeds)]
     note = "Changes and p pool these seeds. Every other figure is the first seed's."
+    if not any(each["pooled"] for each in repeated.values()):
+        note = "All other figures are the first seed's. Their tests allow for this noise."
     return Table("Scores (%) by seed", header, rows, note)
 
 
@@ -206,14 +221,14 @@ def _significance(summary: Figures) -> Table:
 def _reversed(test: Figures) -> Figures:
     swapped = {"first": "second", "only_first": "only_second"}
     swapped |= {other: one for one, other in swapped.items()}
-    interval = [-end for end in reversed(test["interval"])]
+    ends = test["interval"] and [-end for end in reversed(test["interval"])]
     test = {swapped.get(key, key): value for key, value in test.items()}
-    return test | {"change": -test["change"], "interval": interval}
+    return test | {"change": -test["change"], "interval": ends}
 
 
 def _test_cells(test: Figures) -> list[Cell]:
     return [
-        *(points(test["change"]), between(*map(points, test["interval"]))),
+        *(points(test["change"]), interval(points, test["interval"])),
         *(p_value(test["p_document"]), p_value(test["p_document_holm"])),
         *(test["only_second"], test["only_first"], p_value(test["p"]), p_value(test["p_holm"])),
     ]
@@ -239,7 +254,9 @@ def _breakdown(models: Figures, kind: str) -> Table:
         for group, sizes in columns[0].items()
         if list(columns[0]) != ["unknown"]
     ]
-    return Table(f"Accuracy (%) by {_BREAKDOWNS[kind]}", [kind.title(), "Anaphors", *models], rows)
+    recognizes = any("recognition" in figures for figures in models.values())
+    measure = "Recall of full resolution" if recognizes else "Accuracy"
+    return Table(f"{measure} (%) by {_BREAKDOWNS[kind]}", [kind.title(), "Anaphors", *models], rows)
 
 
 def _joint_inference(models: Figures) -> Table:

@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 
 from mln_bridging.evaluation.results import Results
 from mln_bridging.evaluation.statistics import holm, paired_difference, ratio
-from mln_bridging.report.tables import Cell, Number, Table, between, p_value, percent, points
+from mln_bridging.report.tables import (
+    Cell,
+    Number,
+    Table,
+    interval,
+    p_value,
+    percent,
+    points,
+)
 
 _MEAN = "mean"
 _Row = tuple[tuple[str, ...], str]
@@ -29,9 +37,13 @@ def sweep_table(found: Mapping[tuple[str, ...], Results]) -> Table:
             for row in {(values, run.name), (_with_seed(keys, values, _MEAN), run.name)}:
                 counts[row].append(results.scorer.headline_counts(run))
         for model, figures in results.summary["models"].items():
-            interval = between(*map(percent, figures.get("full_resolution", figures)["interval"]))
-            cells[values, model] = [f"run-{number}", interval]
-    scores = {row: [ratio(*map(sum, each)) for each in runs] for row, runs in counts.items()}
+            spread = interval(percent, figures.get("full_resolution", figures)["interval"])
+            cells[values, model] = [f"run-{number}", spread]
+    pooled = not any(results.same_folds for results in found.values())
+    scores = {
+        row: [ratio(*map(sum, each)) for each in runs[: None if pooled else 1]]
+        for row, runs in counts.items()
+    }
     for values, model in list(cells) if "seed" in keys else ():
         row = _with_seed(keys, values, _MEAN), model
         cells[row] = ["", Number(f"s.d. {percent(statistics.stdev(scores[row]))}")]
@@ -40,17 +52,17 @@ def sweep_table(found: Mapping[tuple[str, ...], Results]) -> Table:
     references = {row: _reference(row, keys, start, baseline) for row in cells}
     seed = first.runs[0].resolver.settings.seed
     tests = {
-        row: paired_difference(counts[reference], counts[row], seed)
+        row: paired_difference(counts[reference], counts[row], seed, pooled)
         for row, reference in references.items()
         if reference != row
     }
     corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
     rows: list[list[Cell]] = []
-    for row, (run_name, spread) in cells.items():
-        rows.append([run_name, *row[0], row[1], percent(statistics.mean(scores[row])), spread])
+    for row, (run_name, shown) in cells.items():
+        rows.append([run_name, *row[0], row[1], percent(statistics.mean(scores[row])), shown])
         if test := tests.get(row):
             against = f"{cells[references[row]][0] or _MEAN} {references[row][1]}"
-            rows[-1] += [against, points(test.change), between(*map(points, test.interval))]
+            rows[-1] += [against, points(test.change), interval(points, test.interval)]
             rows[-1] += [p_value(test.p), p_value(corrected[row])]
         else:
             rows[-1] += [""] * 5

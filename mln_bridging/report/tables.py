@@ -2,8 +2,9 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -25,13 +26,13 @@ def points(change: float) -> Number:
     return Number(f"{100 * change:+z.1f}")
 
 
-def weight(value: float) -> Number:
-    return Number(f"{value:+z.3f}")
+def weight(value: float, decimals: int = 0) -> Number:
+    return Number(f"{value:+z.{max(3, decimals)}f}")
 
 
-def odds(ratio: float) -> Number:
+def odds(ratio: float, decimals: int = 0) -> Number:
     return Number(
-        f"{ratio:.2f}"
+        f"{ratio:.{max(2, decimals)}f}"
         if 0.1 <= ratio < 100
         else f"{ratio:.2g}"
         if ratio < 1 or ratio >= 1e6
@@ -45,6 +46,27 @@ def p_value(p: float) -> Number:
 
 def between(low: str, high: str) -> Number:
     return Number(f"[{low}, {high}]")
+
+
+def interval(show: Callable[[float], str], ends: Sequence[float] | None) -> Number:
+    return between(*map(show, ends)) if ends else Number("")
+
+
+def decimals_for(width: float) -> int:
+    """Enough to show two digits of it."""
+    return min(15, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 0
+
+
+def with_interval(
+    show: Callable[[float, int], Number], value: float, ends: Sequence[float]
+) -> tuple[Number, Number]:
+    """With enough digits to tell the ends apart, whatever the unit of a formula's scale.
+
+    >>> with_interval(odds, 1.0012, [0.9987, 1.0038])
+    ('1.0012', '[0.9987, 1.0038]')
+    """
+    decimals = decimals_for(ends[1] - ends[0])
+    return show(value, decimals), between(*(show(end, decimals) for end in ends))
 
 
 @dataclass(frozen=True)

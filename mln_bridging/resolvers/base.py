@@ -61,8 +61,10 @@ class Origin:
 
     source: str
     checksum: str
-    documents: frozenset[str]
-    """The names of the texts that it was trained on."""
+    texts: tuple[str, ...] = ()
+    """A sketch of each text that it was trained on."""
+    names: frozenset[str] = frozenset()
+    """Of the training texts that have no sketch, as before format 3."""
 
 
 class TrainingJob(NamedTuple):
@@ -95,6 +97,11 @@ class Resolver(ABC, Generic[Prepared]):
         if self.recognizes and not self.can_recognize:
             remedy = "Use rich, neural or beecher, or leave out --recognize and mark the anaphors."
             raise SettingError(f"{name} cannot recognise anaphors", remedy)
+
+    @property
+    def depends_on_seed(self) -> bool:
+        """Whether its learner's noise is as large as the differences that are looked for."""
+        return False
 
     @property
     def recognizes(self) -> bool:

@@ -30,6 +30,7 @@ from mln_bridging.predicates.core.registry import Antecedents, FittedState, Pred
 from mln_bridging.predicates.extraction import FittedPredicates
 from mln_bridging.resolvers.base import Origin, Parameters, Resolver
 from mln_bridging.resolvers.calibration import BetaCalibration
+from mln_bridging.resolvers.constants import check_against_corpus, corpus_constants
 from mln_bridging.resolvers.decisions import Decision, MapDecision, MarginalDecision
 from mln_bridging.resolvers.decoding import chosen_links, unproven, weight_name
 from mln_bridging.resolvers.grounding import GroundDocument, link_atom
@@ -39,8 +40,6 @@ from mln_bridging.resolvers.programs import (
     RELATION,
     RELATION_TYPE,
     model_program,
-    unknown_constants,
-    unknown_relation_types,
     update_count,
     with_relation_types,
     without_relations,
@@ -77,8 +76,6 @@ class MarkovResolver(Resolver[GroundDocument]):
         super().__init__(name, settings)
         self._weights: Mapping[WeightKey, float] = self.program.initial_weights
         self._learner = _learner(settings.learner, self.program)
-        for fault in unknown_constants(self.program, catalogue(settings.predicates)):
-            _log.warning("%s", fault)
 
     @cached_property
     def formulas(self) -> str:
@@ -96,7 +93,16 @@ class MarkovResolver(Resolver[GroundDocument]):
     def _link_program(self) -> Program:
         return without_relations(self.program)
 
+    @property
+    def depends_on_seed(self) -> bool:
+        return self.needs_training and self.settings.learner.name not in ("likelihood", "meanfield")
+
     def for_corpus(self, training: Sequence[AnnotatedDocument]) -> Self:
+        if not self.origin:
+            documents = (each.document for each in training)
+            instances = (self.extractor.instance(each, each.anaphors) for each in documents)
+            listed = catalogue(self.settings.predicates)
+            check_against_corpus(self.program, corpus_constants(self.program, listed, instances))
         if not (self.has_relations and self.needs_training):
             return self
         answers = [annotated.antecedents for annotated in training]
@@ -106,8 +112,7 @@ class MarkovResolver(Resolver[GroundDocument]):
                 _log.warning(_NEW_TYPES, self.name, ", ".join(new))
             return self
         if types := relation_types(answers):
-            for fault in unknown_relation_types(self.program, types):
-                _log.warning("%s", fault)
+            check_against_corpus(self.program, {RELATION_TYPE: types})
             if (count := len(relation_counts(answers))) > len(types):
                 _log.warning(_MANY_TYPES, count, self.name, len(types))
             return self
@@ -167,7 +172,8 @@ class MarkovResolver(Resolver[GroundDocument]):
     ) -> BetaCalibration:
         """Fitted to the links that weights from each half of the texts give on the other half."""
         numbers: dict[str, int] = {}
-        halves = [numbers.setdefault(each.evidence.text_name, len(numbers)) % 2 for each in fitted]
+        halves = [numbers.setdefault(each.evidence.text_key, len(numbers)) % 2 for each in fitted]
+        halves = halves if any(halves) else [number % 2 for number in range(len(fitted))]
         marginals, are_right = list[float](), list[bool]()
         for half in sorted(set(halves)):
             is_held_out = np.equal(halves, half)

@@ -1,8 +1,7 @@
 """A bridging model's formulas: checked against the predicates, and selected for the task."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -11,10 +10,11 @@ from mln_bridging.files import formula_file
 from mln_bridging.in_memory import FORMULAS_LABEL
 from mln_bridging.logic import Declaration, Formula, Program, load_program, parse_program
 from mln_bridging.logic.normal import rename_apart
-from mln_bridging.logic.syntax import Atom, Constant, Implies, Node, Quantified, Variable, quote
+from mln_bridging.logic.syntax import Atom, Implies, Quantified
 from mln_bridging.predicates.catalogue import catalogue
-from mln_bridging.predicates.core.registry import REGISTERED, Predicate
+from mln_bridging.predicates.core.registry import REGISTERED
 from mln_bridging.predicates.fitted.inputs import input_predicates
+from mln_bridging.resolvers.constants import check_constants
 from mln_bridging.settings import ModelSettings, Settings
 
 LINK, SIBLING, ANAPHOR = "isBridging", "hasSameAntecedent", "isAnaphor"
@@ -140,12 +140,6 @@ def typing_given_link(program: Program) -> set[str]:
     }
 
 
-def unknown_relation_types(program: Program, types: Iterable[str]) -> list[LogicError]:
-    """Types that the formulas name and the corpus lacks, or that were read as variables."""
-    known = {RELATION: replace(REGISTERED[RELATION], constants=tuple(types))}
-    return unknown_constants(program, known)
-
-
 def whole_program(settings: Settings) -> Program:
     if settings.model.formulas is None:
         remedy = "Give a .mln file as the model."
@@ -172,14 +166,13 @@ def parse_formulas(text: str, source: str, program: Program, settings: Settings)
 
 
 def recorded_program(
-    text: str, file: str, settings: Settings, applied: ModelSettings | None = None
+    text: str, file: str, settings: Settings, applied: ModelSettings, is_legacy: bool
 ) -> Program:
     """The formulas that a saved model or a result holds, less any that the settings now leave out.
 
     `applied` are the settings under which they were recorded.
     """
-    program = parse_program(text, file=file, builtins=_builtins(settings))
-    applied = applied or settings.model
+    program = parse_program(text, file=file, builtins=_builtins(settings), is_legacy=is_legacy)
     program = program.without(labels_of(program, {*settings.model.without} - {*applied.without}))
     if settings.model.local and not applied.local:
         program = restricted(program, [f for f in program.formulas if not is_global(f, program)])
@@ -193,45 +186,6 @@ def labels_of(program: Program, names: Iterable[str]) -> list[str]:
     for name in sorted(wanted - known):
         raise SettingError(f"there is no formula or group {name}", suggest(name, known))
     return [f.label for f in program.formulas if wanted & {f.label, f.group}]
-
-
-def unknown_constants(program: Program, known: Mapping[str, Predicate]) -> list[LogicError]:
-    """Constants that the built-in predicates never produce, or that were read as variables."""
-    closed = {p.declaration.types[-1]: p.constants for p in known.values() if p.constants}
-    built_in = {name: p.declaration for name, p in known.items() if not p.definition}
-    misspelt = [
-        LogicError(f"no {kind} is called {name}", suggest(name, closed[kind]), formula.place)
-        for formula in program.formulas
-        for kind, name in sorted(formula.constants)
-        if kind in closed and name not in closed[kind]
-    ]
-    return misspelt + [
-        LogicError(cause, f"Did you mean {quote(meant)}?", formula.place)
-        for formula in program.formulas
-        for cause, meant in _wrong_case(formula.body, built_in, closed)
-    ]
-
-
-def _wrong_case(
-    body: Node, built_in: Mapping[str, Declaration], closed: Mapping[str, Iterable[str]]
-) -> Iterator[tuple[str, str]]:
-    """Each argument whose case changes its meaning, with the constant probably meant."""
-    uses = Counter(term.name for node in body.walk() for term in node.terms)
-    for atom in body.walk():
-        if not isinstance(atom, Atom) or atom.predicate not in built_in:
-            continue
-        kinds = built_in[atom.predicate].types
-        for term, kind in zip(atom.arguments, kinds, strict=True):
-            name, lower = term.name, term.name.lower()
-            if isinstance(term, Constant) and kind == "word" and name != lower:
-                yield f"lemmas are in lower case, so none is {name}", lower
-            if isinstance(term, Variable) and not term.mark and uses[name] == 1:
-                meant = [c for c in closed.get(kind, ()) if c.lower() == lower]
-                # Short names, such as x and w2, are surely meant as variables.
-                if kind == "word" and len(name) > 2 and name not in ("word", "lemma"):
-                    meant = [lower]
-                if meant:
-                    yield f"{name} is a variable, so it matches any {kind}", meant[0]
 
 
 def _builtins(settings: Settings) -> list[Declaration]:
@@ -257,6 +211,7 @@ def _checked(program: Program, settings: Settings, file: str) -> Program:
 
 def _check_formulas(program: Program, settings: Settings) -> None:
     known = catalogue(settings.predicates)
+    check_constants(program, known)
     for formula in program.formulas:
         if task_of(formula) not in ("", GIVEN, RECOGNITION):
             remedy = f"Write #task {GIVEN}, #task {RECOGNITION} or #task {BOTH}."

@@ -19,8 +19,9 @@ import numpy as np
 from pydantic import BaseModel, StringConstraints
 
 from mln_bridging.cache import digest
+from mln_bridging.corpus.identity import SKETCH_PATTERN
 from mln_bridging.errors import Place, SettingError, accessing
-from mln_bridging.files import text_checksum
+from mln_bridging.files import read_typed, text_checksum
 from mln_bridging.knowledge.encoder.revisions import encoder_revision, pinned_name
 from mln_bridging.knowledge.finetuned.adapter import IN_A_MODEL, Adapter
 from mln_bridging.nn.mlp import FeatureTable
@@ -50,7 +51,9 @@ class TrainingRecord(BaseModel):
     started_from: str | None = None
     """The trained model that was trained further, if any."""
     earlier_documents: list[str] = []
-    """Those that it had been trained on."""
+    """The names of those that it had been trained on, where it had no sketches of them."""
+    texts: list[Annotated[str, StringConstraints(pattern=SKETCH_PATTERN)]] = []
+    """A sketch of each text, the earlier ones included. There are none before format 3."""
 
 
 class EncoderRecord(BaseModel):
@@ -149,12 +152,12 @@ def load_model(folder: Path, manifest: Manifest, settings: Settings, source: str
     """`settings` are the manifest's, without its code and with the user's overrides."""
     text = program = None
     if settings.model.kind == "markov":
-        with accessing(folder / _FORMULAS, SettingError):
-            text = (folder / _FORMULAS).read_text(encoding="utf-8-sig")
+        text = read_typed(folder / _FORMULAS, SettingError)
         if manifest.formulas_sha256 not in (None, text_checksum(text)):
             message = "%s differs from what train wrote: it has been edited or cut short"
             _log.warning(message, folder / _FORMULAS)
-        program = recorded_program(text, str(folder / _FORMULAS), settings, manifest.settings.model)
+        applied, is_legacy = manifest.settings.model, manifest.format < 3
+        program = recorded_program(text, str(folder / _FORMULAS), settings, applied, is_legacy)
     resolver = build_resolver(manifest.name, settings, program)
     if ((adapter := _adapter_of(resolver)) and adapter.checksum) != manifest.adapter:
         raise SettingError(
@@ -176,8 +179,9 @@ def load_model(folder: Path, manifest: Manifest, settings: Settings, source: str
         _log.warning(message, manifest.name, manifest.counts, counts)
     deciding = manifest.decision, manifest.calibration
     parameters = Parameters(manifest.weights, manifest.learning_curve, states, text, *deciding)
-    texts = frozenset((*manifest.trained_on.documents, *manifest.trained_on.earlier_documents))
-    origin = Origin(source, digest(text, manifest.fitted, deciding), texts)
+    record = manifest.trained_on
+    names = frozenset((*record.earlier_documents, *(() if record.texts else record.documents)))
+    origin = Origin(source, digest(text, manifest.fitted, deciding), tuple(record.texts), names)
     return resolver.restored(parameters, origin)
 
 

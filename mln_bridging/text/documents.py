@@ -20,6 +20,7 @@ from mln_bridging.text.layout import (
     find_brackets,
     place_of,
     split_passages,
+    with_accents,
 )
 from mln_bridging.text.markup import find_markup
 from mln_bridging.text.mentions import find_mentions
@@ -56,6 +57,9 @@ def parse_text(
     With `brackets`, phrases written like `[the roof]` become the document's anaphors. A `finder`
     replaces the built-in scorers for mentions, types and coreference.
     """
+    if not isinstance(text, str):
+        remedy = "Give one string. For a spaCy Doc, use from_spacy, and for files, resolve."
+        raise CorpusError(f"a text is needed, and this is a {type(text).__name__}", remedy)
     if len(text) > MAX_CHARACTERS:
         raise CorpusError(
             f"the text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}",
@@ -67,6 +71,7 @@ def parse_text(
     marks = find_brackets(text, name, markup) if brackets else AnaphorBrackets([], set())
     passages = split_passages(text, markup | marks.hidden)
     syntax = parse_passages(passages, pipeline, marks.pairs) if passages else Syntax()
+    syntax.offsets = [with_accents(text, *offset) for offset in syntax.offsets]
     parse = Parse(syntax)
     marked = [_marked_span(parse, syntax, pair, text, name) for pair in marks.pairs]
     document = _document(name, syntax, parse, marked, find_layout(text, syntax, passages), finder)
@@ -75,6 +80,9 @@ def parse_text(
 
 def from_spacy(doc: Any, *, name: str = "text", finder: MentionFinder | None = None) -> ParsedText:
     """Like `parse_text`, for a `Doc` that one of spaCy's English pipelines has parsed."""
+    if not hasattr(doc, "has_annotation"):
+        remedy = "Give what nlp(text) returns, or for a Span, its as_doc()."
+        raise CorpusError(f"a spaCy Doc is needed, and this is a {type(doc).__name__}", remedy)
     check_text(doc.text, name)
     syntax = Syntax()
     if len(doc):

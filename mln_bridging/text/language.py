@@ -3,7 +3,8 @@
 import logging
 import re
 
-from mln_bridging.corpus.lines import check_no_nul
+from mln_bridging.errors import CorpusError
+from mln_bridging.files import check_plain
 
 _ONLY_ENGLISH = frozenset(
     {"the", "and", "that", "it", "with", "you", "this", "they", "she", "his", "its", "their", "our"}
@@ -26,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 def check_text(text: str, name: str) -> None:
     """Refuse what is not text at all, and warn of what is plainly not English."""
-    check_no_nul(text, name)
+    check_plain(text, name, CorpusError)
     if not may_be_english(text):
         _log.warning("%s does not look like English, and the models know no other language", name)
 

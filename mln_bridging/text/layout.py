@@ -9,6 +9,7 @@ from collections.abc import Iterator, Set
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import combining, normalize
 
 from mln_bridging.errors import CorpusError, Place
 from mln_bridging.knowledge.morphology import open_morphology
@@ -33,6 +34,7 @@ _CELL = re.compile(r"[^|]+")
 _LABEL = re.compile(r"[A-Z][\w.-]*(?: [A-Z]\w*)?: ")
 _FIRST_HALF = re.compile(r"(?<![\w-])([A-Za-z]+)-$")
 _SECOND_HALF = re.compile(r"[a-z]+(?![\w-])")
+_CONJUNCTION = re.compile(r"(?:and|and/or|nor|versus|vs\.?|(?:or|to)(?= \w+-)) ")
 _RUNS_ON = re.compile(r"(?:,|\b(?:a|an|the|of|and|or|to|in|with|by|for|Mrs?\.|Ms\.|Dr\.))$")
 _SENTENCE_GAP = re.compile(r".*[a-z][.!?][\"')]? ")
 _BRACKET = re.compile(r"\\?[\[\]]")
@@ -74,6 +76,7 @@ class AnaphorBrackets(NamedTuple):
 class _Line(NamedTuple):
     words: TextPassage
     marker: str
+    is_quoted: bool = False
 
 
 def place_of(text: str, position: int, name: str) -> Place:
@@ -148,11 +151,15 @@ def _paragraphs(text: str, hidden: set[int]) -> Iterator[list[_Line]]:
         marker = _MARKER.match(text, start, end)
         assert marker is not None
         bullet, first = marker[1] or "", marker.end()
-        if bullet and lines and _is_wrapped_prose(lines):
-            bullet, first = "", marker.start(1)
+        sign = text.find(">", start, first)
+        if lines and _is_wrapped_prose(lines):
+            if sign >= 0 and not lines[-1].is_quoted:
+                bullet, first, sign = "", sign, -1
+            elif bullet:
+                bullet, first = "", marker.start(1)
         is_row = _TABLE_ROW.fullmatch(text, start, end)
         if not is_row and (words := _prose(text, first, end, hidden)):
-            lines.append(_Line(words, bullet))
+            lines.append(_Line(words, bullet, is_quoted=sign >= 0))
             continue
         if lines:
             yield lines
@@ -168,7 +175,7 @@ def _prose(text: str, start: int, end: int, hidden: set[int]) -> TextPassage | N
 
 
 def _is_wrapped_prose(lines: list[_Line]) -> bool:
-    """Whether a dash or "12." after these lines continues a sentence, and opens no list."""
+    """Whether a dash, ">" or "12." after these lines continues a sentence, and opens no list."""
     last = lines[-1].words.text
     is_open = last[-1].isalpha() and len(last) >= _NARROWEST_WRAP
     return is_open and not any(line.marker for line in lines[-5:])
@@ -178,11 +185,38 @@ def _tidy(text: str, start: int, end: int, hidden: set[int]) -> TextPassage:
     """The visible words of a line, with one space between them."""
     words, sources = [], []
     for word in _WORD.finditer(text, start, end):
-        kept = [n for n in range(*word.span()) if n not in hidden and text[n] not in _INVISIBLE]
-        if kept:
-            words.append("".join(text[n] for n in kept))
+        if kept := [
+            n for n in range(*word.span()) if n not in hidden and text[n] not in _INVISIBLE
+        ]:
+            written = "".join(text[n] for n in kept)
+            if not written.isascii():
+                written, kept = _composed(written, kept)
+            words.append(written)
             sources += [*kept, kept[-1]]
     return TextPassage(" ".join(words), sources[:-1])
+
+
+def _composed(word: str, sources: list[int]) -> tuple[str, list[int]]:
+    r"""With each accent on its letter, and without ligatures.
+
+    >>> _composed("\ufb01ance\u0301", [0, 1, 2, 3, 4, 5])
+    ('fiancé', [0, 0, 1, 2, 3, 4])
+    """
+    starts = [at for at, character in enumerate(word) if not (at and combining(character))]
+    pieces = [
+        (normalize("NFKC" if "\ufb00" <= word[at] <= "\ufb06" else "NFC", word[at:stop]), at)
+        for at, stop in pairwise([*starts, len(word)])
+    ]
+    return "".join(piece for piece, _ in pieces), [
+        sources[at] for piece, at in pieces for _ in piece
+    ]
+
+
+def with_accents(text: str, start: int, end: int) -> tuple[int, int]:
+    """A word's place in the typed text, up to the last accent that was typed on its own."""
+    while end < len(text) and combining(text[end]):
+        end += 1
+    return start, end
 
 
 def _unwrap(lines: list[_Line]) -> Iterator[TextPassage]:
@@ -193,6 +227,9 @@ def _unwrap(lines: list[_Line]) -> Iterator[TextPassage]:
         if _is_break(line, following, width, is_stack):
             yield TextPassage("".join(pieces), sources)
             pieces, sources = [], []
+        elif _CONJUNCTION.match(following.words.text):  # As in "pre- and post-war".
+            pieces.append(" ")
+            sources.append(sources[-1])
         elif _is_split_word(line.words.text, following.words.text):
             pieces[-1] = pieces[-1][:-1]
             sources.pop()

@@ -1,6 +1,7 @@
 """Finds the characters of a typed text that format it, as Markdown's do, and are no words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
@@ -14,7 +15,9 @@ _TASK_BOX = re.compile(r"(?<![^\r\n\ufeff])[ \t]*+[-*+] (\[[ xX]\])(?= )")
 _NOTE_MARK = re.compile(r"(?<=[^\s\\\[])\[(?:\^?\d{1,3}|citation needed)\](?!\()")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _EMPHASIS = re.compile(r"[*_`]+")
-_LONGEST_EMPHASIS = 4
+_BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+[\r\n]")
+_FULL_STOP = re.compile(r"[a-z][.!?]\s")
+_LONGEST_EMPHASIS, _LONGEST_STRETCH = 4, 2_000
 
 
 def find_markup(text: str) -> set[int]:
@@ -52,10 +55,30 @@ def _links(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _emphasis(text: str) -> Iterator[tuple[int, int]]:
-    """Marks at a word's edge. Those in `2*3` and `a_b`, or between spaces, are text."""
+    """Marks in pairs, at the edges of words. Those in `2*3`, `a_b` and `*Him left.` are text."""
+    opened: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for run in _EMPHASIS.finditer(text):
         start, end = run.span()
-        sides = text[start - 1 : start] + text[end : end + 1]
-        is_inside = len(sides) == 2 and sides.isalnum()
-        if sides.strip("\ufeff").strip() and not is_inside and end - start <= _LONGEST_EMPHASIS:
-            yield start, end
+        before, after = (
+            side.strip("\ufeff") or " " for side in (text[start - 1 : start], text[end : end + 1])
+        )
+        if (before.isalnum() and after.isalnum()) or end - start > _LONGEST_EMPHASIS:
+            continue
+        waiting = opened["".join(sorted(run[0]))]
+        if waiting and not (before.isspace() or after.isalnum()):
+            first = waiting.pop()
+            if _may_be_emphasised(text, first[1], start):
+                yield from (first, (start, end))
+        elif not (after.isspace() or before.isalnum()):
+            waiting.append((start, end))
+
+
+def _may_be_emphasised(text: str, start: int, end: int) -> bool:
+    """It stays in its paragraph. If it has several sentences, it does not stop at a `5*`."""
+    if end - start > _LONGEST_STRETCH or _BLANK_LINE.search(text, start, end):
+        return False
+    return not (
+        text[end - 1].isalnum()
+        and text[end : end + 2] == "* "
+        and _FULL_STOP.search(text, start, end)
+    )

@@ -4,15 +4,18 @@ import json
 import shutil
 from dataclasses import replace
 
+import psutil
 import pytest
 import torch
 import transformers
+from tokenizers import Tokenizer
 
 import mln_bridging
 from mln_bridging.api.finetuning import WORK_FOLDER
 from mln_bridging.cache import Cache
 from mln_bridging.errors import CorpusError, SettingError
 from mln_bridging.knowledge.finetuned import AdapterReader, open_adapter, training
+from mln_bridging.knowledge.finetuned.frozen import FrozenEncoder
 from mln_bridging.knowledge.finetuned.windows import EncoderText
 
 pytestmark = pytest.mark.slow
@@ -50,6 +53,16 @@ def model(sample, encoder, adapter, tmp_path_factory):
     return out
 
 
+def test_a_tokenizer_s_saved_padding_is_turned_off(encoder, tmp_path):
+    padded = shutil.copytree(encoder["knowledge.encoder"], tmp_path / "padded")
+    tokenizer = Tokenizer.from_file(str(padded / "tokenizer.json"))
+    pieces = tokenizer.encode(STORY).ids
+    tokenizer.enable_padding(length=64)
+    tokenizer.enable_truncation(4)
+    tokenizer.save(str(padded / "tokenizer.json"))
+    assert FrozenEncoder(str(padded)).tokenizer.encode(STORY).ids == pieces
+
+
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -70,7 +83,18 @@ def test_a_killed_run_resumes_and_gives_the_same_files(
         mln_bridging.finetune(sample[:6], out=tmp_path, overrides=encoder, **SIZES)
     assert [path.name for path in tmp_path.iterdir()] == [WORK_FOLDER]
     monkeypatch.setattr(training, "training_windows", None)
-    mln_bridging.finetune(sample[:6], out=tmp_path, overrides=encoder, **SIZES)
+    save, remove = training._save, shutil.rmtree
+
+    def unmapped(path):
+        """Windows can neither replace nor delete a file that is mapped into memory."""
+        maps = psutil.Process().memory_maps() if psutil.LINUX else ()
+        assert not [each.path for each in maps if each.path.startswith(str(path))]
+        return path
+
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "_save", lambda path, tensors: save(unmapped(path), tensors))
+        patch.setattr(shutil, "rmtree", lambda path: remove(unmapped(path)))
+        mln_bridging.finetune(sample[:6], out=tmp_path, overrides=encoder, **SIZES)
     assert len(epochs) == 2 * 6 + 1
     assert contents(tmp_path) == contents(adapter)
 

@@ -74,7 +74,7 @@ def test_the_scores_follow_from_the_predictions(sample):
 
 
 def test_a_recogniser_that_is_trained_and_saved_beats_guessing(sample, tmp_path):
-    mln_bridging.train("sample", "rich", recognize=True, out=tmp_path)
+    mln_bridging.train(sample[:16], "rich", recognize=True, out=tmp_path)
     figures = mln_bridging.compare("sample", tmp_path, recognize=True).summary["models"]
     anaphors = sum(len(annotated.document.anaphors) for annotated in sample)
     entities = sum(len(annotated.document.entities) for annotated in sample)

@@ -148,7 +148,7 @@ def test_training_further_remembers_the_earlier_documents_and_spares_its_start(c
     assert "this is an input" in cli(*arguments, "first").err
     cli(*arguments, "second")
     mln_bridging.compare("sample", "second")
-    assert "second was trained on 2 of the test documents" in caplog.text
+    assert "not scored: 2 texts of 24 that second has seen" in caplog.text
     pairwise = mln_bridging.train(
         SAMPLE / "soup.conllu", "baseline2", overrides={"model.features": ["sentenceDistance"]}
     )

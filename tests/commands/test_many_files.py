@@ -81,14 +81,14 @@ def test_results_that_wait_on_disk_give_the_same_files_and_a_shorter_report(reso
 
 
 def test_broken_texts_are_named_and_the_others_are_written(cli, rows, results):
-    Path("texts/a.txt").write_bytes("café".encode("latin-1"))
+    Path("texts/a.txt").write_bytes("café".encode("utf-16-le"))
     Path("texts/cabin.txt").write_text("The [roof fell.")
     Path("texts/house.txt").write_text(STORY.replace("The windows", "[The windows]"))
     done = cli("resolve", "texts", "--brackets")
     assert done.status == 2
     assert "2 of 6 documents could not be resolved" in done.err
     first, second = results()["faults"]
-    assert first.endswith("a.txt:1: the file is not UTF-8 text")
+    assert "a.txt:1: the text has NUL characters" in first
     assert "cabin.txt:1:5: " in second
     assert first in done.err and second in done.err
     assert [row["document"] for row in rows()] == ["house"]

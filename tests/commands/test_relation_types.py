@@ -261,14 +261,15 @@ def test_hypothesis_tests_links_given_types_and_types_given_links(sample):
     assert len(found["hard"]["violations"]) == distant.count(False)
 
 
-def test_a_hypothesis_needs_types_that_the_corpus_has(sample, caplog):
-    formula = "parts [w]: hasRelation(m, part) ^ sentenceDistance(m, e, 0) => isBridging(m, e)"
+def test_a_hypothesis_needs_types_that_the_corpus_has(sample):
+    formula = 'parts [w]: hasRelation(m, "part") ^ sentenceDistance(m, e, 0) => isBridging(m, e)'
     with pytest.raises(BridgingError, match="the corpus has no relation types"):
         mln_bridging.hypothesis(relabelled(sample, lambda *_: ""), model(LINKS), formulas=formula)
-    mln_bridging.hypothesis("sample", model(LINKS), formulas=formula)
-    assert "part is a variable, so it matches any relationType" in caplog.text
-    mln_bridging.hypothesis("sample", model(LINKS), formulas=formula.replace("part)", '"prat")'))
-    assert "no relationType is called prat" in caplog.text
+    for typed, cause in (("part", "is a variable"), ('"prat"', "has no relationType")):
+        with pytest.raises(BridgingError, match=cause):
+            mln_bridging.hypothesis(
+                "sample", model(LINKS), formulas=formula.replace('"part"', typed)
+            )
 
 
 def test_check_counts_the_gold_types(sample):

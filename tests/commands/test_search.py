@@ -115,14 +115,14 @@ def test_the_command_counts_by_two_columns(cli, rows):
     assert int(total["1"]) == sum(int(row["1"]) for row in counted) == stats().distances["1"]
 
 
-def test_an_unquoted_relation_type_gets_a_warning(sample, caplog):
-    assert len(search(sample[:3], "hasRelation(m, part)").counts("part")) > 1
-    assert 'Did you mean "part"?' in caplog.text
+def test_an_unquoted_relation_type_is_refused(sample):
+    with pytest.raises(BridgingError, match='Did you mean "part"'):
+        search(sample[:3], "hasRelation(m, part)")
 
 
 def test_nothing_found_still_gives_the_header_and_a_hint(cli):
     done = cli("search", "--where", f'{LINK} ^ anaphorHead(m, "roofs")', "--out", "none.tsv")
-    assert "0 matches" in done.out and "Did you mean roof?" in done.err
+    assert "0 matches" in done.out and 'Did you mean "roof"?' in done.err
     assert Path("none.tsv").read_text().startswith("document\tanaphor_start\t")
 
 

@@ -69,7 +69,7 @@ def test_repeats_pool_the_seeds(quickly, results):
     [test] = results()["comparisons"]
     assert test["change"] == pytest.approx(sum(changes) / 2)
     assert test["seed_noise"] == pytest.approx(abs(changes[0] - changes[1]) / 2**0.5)
-    assert "Add --repeats" not in shown.err
+    assert "depends on the seed" not in shown.err
     assert mln_bridging.rerun("results", overrides="parallel.jobs=1").summary == results()
 
     noisy = results() | {"comparisons": [test | {"change": 0.01, "seed_noise": 0.01}]}

@@ -44,9 +44,9 @@ def test_check_warns_of_a_misspelt_constant(cli, edited):
         ("anaphorHead(m, head) ^ entityHead(e, head)", []),
     ],
 )
-def test_check_warns_of_a_constant_in_the_wrong_case(cli, edited, atom, meant):
+def test_check_refuses_a_constant_in_the_wrong_case(cli, edited, atom, meant):
     done = cli("check", edited(f"mine [w]: {atom} => isBridging(m, e)"))
-    assert done.status == 0
+    assert done.status == 2 * bool(meant)
     assert re.findall(r"Did you mean (.*)\?", done.err) == meant
 
 

@@ -111,13 +111,10 @@ def test_repeating_the_command_resumes(three_files, tmp_path, refusal, refusals,
     assert [path[-8:] for path in three_files.asked] == ["b.conllu", "c.conllu"]
 
 
-def test_a_local_folder_with_a_known_name_is_pointed_out(server, tmp_path, monkeypatch, caplog):
+def test_a_folder_with_nothing_to_read_hides_no_known_corpus(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gum").mkdir()
-    read_corpus("gumbridge", downloads=tmp_path / "cache")
-    assert "./gum" not in caplog.text
-    read_corpus("gum", downloads=tmp_path / "cache")
-    assert "to read your own, write ./gum" in caplog.text
+    assert read_corpus("gum", downloads=tmp_path / "cache").documents
 
 
 def test_a_damaged_copy_is_fetched_again(server, tmp_path):

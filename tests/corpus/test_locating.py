@@ -57,10 +57,10 @@ def test_what_a_search_passes_over_is_counted_and_named(files, tmp_path):
     for number in range(10):
         (folder / f"{number}.png").touch()
     corpus = read_corpus(folder)
-    assert names(corpus) == ["mill", "well"]
-    named = "license_plate_story.txt (plain text), wide.tsv (not UTF-8), 0.png"
-    assert corpus.warnings[0].startswith(f"passed over 12 files in {folder}: {named}")
-    assert corpus.warnings[0].endswith("7.png, and 2 more")
+    assert names(corpus) == ["mill", "well", "wide"]
+    named = "license_plate_story.txt (plain text), 0.png"
+    assert corpus.warnings[0].startswith(f"passed over 11 files in {folder}: {named}")
+    assert corpus.warnings[0].endswith("8.png, and 1 more")
 
 
 def test_the_format_can_be_given(files, tmp_path, refusal):
@@ -93,8 +93,8 @@ def test_what_is_not_a_corpus(tmp_path, refusal):
     assert "--format" in refusal(tmp_path / "story.txt").remedy
     (tmp_path / "empty.conllu").touch()
     assert "no documents" in refusal(tmp_path).cause
-    (tmp_path / "latin.conllu").write_bytes(b"# one\n# caf\xe9\n")
-    assert str(refusal(tmp_path)).endswith(":2: the file is not UTF-8 text\nSave it as UTF-8.")
+    (tmp_path / "latin.conllu").write_bytes(b"# one\n# caf\x00\n")
+    assert ":2: the text has NUL characters" in str(refusal(tmp_path))
 
 
 def test_a_huge_file_is_refused_unread(tmp_path, refusal):
@@ -156,8 +156,10 @@ def test_other_kinds_of_file_are_named(cli, tmp_path, monkeypatch, command, name
     assert run.status == 2 and f"{name}: this is {kind}\n" in run.err and remedy in run.err
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
 @pytest.mark.parametrize("name", ["well.tsv", "mill.conllu"])
-def test_another_encoding_is_named(files, refusal, name, encoding):
-    (files / name).write_bytes((files / name).read_text(encoding="utf-8").encode(encoding))
+def test_utf_16_is_read_with_its_mark_and_named_without(files, refusal, name):
+    text, clean = (files / name).read_text(encoding="utf-8"), read_corpus(files / name).documents
+    (files / name).write_bytes(text.encode("utf-16"))
+    assert read_corpus(files / name).documents == clean
+    (files / name).write_bytes(text.encode("utf-16-le"))
     assert "UTF-8" in refusal(files / name).remedy

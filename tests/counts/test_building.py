@@ -197,8 +197,8 @@ def test_mending_a_file_keeps_the_others_work_and_drops_its_own(
     paths, out = [tmp_path / "a.txt", tmp_path / "b.txt"], tmp_path / "store"
     first, second = sentences(50, 1), sentences(60, 2)
     paths[0].write_text(as_text(first))
-    paths[1].write_bytes(as_text(sentences(90, 3)).encode() + b"caf\xe9")
-    with pytest.raises(CorpusError, match=r"b\.txt:91: the file is not UTF-8"):
+    paths[1].write_bytes(as_text(sentences(90, 3)).encode() + b"x" * 2**22)
+    with pytest.raises(CorpusError, match=r"b\.txt.*is longer than"):
         build_store(paths, out, wordnet, jobs=1, batch_bytes=300)
     paths[1].write_text(as_text(second))
     with caplog.at_level("INFO", "mln_bridging"):

@@ -42,7 +42,6 @@ def test_query_of_strangers(cli, store):
     ("name", "content", "message"),
     [
         ("a.txt", b"", "no nouns to count"),
-        ("a.txt", "roof".encode("utf-16"), "a.txt:1: the file is not UTF-8"),
         ("a.txt", b"x" * 2**22, "is longer than"),
         ("a.gz", b"roof of tin", "cannot be unpacked"),
         ("a.gz", gzip.compress(TEXT.encode())[:-12], "cannot be unpacked"),

@@ -56,7 +56,7 @@ def test_folds_without_copies_are_those_of_the_first_release(caplog):
 def test_a_stock_phrase_or_hidden_text_is_no_copy():
     hidden = [text(f"h{n}", ["___"] * 50, [Span(n % 2, 5)]) for n in range(3)]
     documents = [each.document for each in (SAMPLE[0], text("phrase", FORMS[:6]), *hidden)]
-    assert text_groups(documents) == ["bakery", "phrase", "h0", "h1", "h0"]
+    assert text_groups(documents) == [0, 1, 2, 3, 2]
 
 
 def test_too_few_different_texts():
@@ -75,12 +75,12 @@ def test_two_texts_are_grouped_as_the_definition_says(seed):
     shared = len(sets[0] & sets[1])
     expected = one == other or any(len(own) >= 20 and shared >= 0.8 * len(own) for own in sets)
     groups = text_groups([text("a", one).document, text("b", other).document])
-    assert groups == ["a", "a" if expected else "b"]
+    assert groups == [0, 0 if expected else 1]
 
 
 @pytest.mark.slow
 def test_gum_has_no_copies_but_gumbridge_renames_one_of_its_texts(shared):
     gum = [each.document for each in read_corpus(shared("data/gum")).documents]
-    assert text_groups(gum) == [document.name for document in gum]
+    assert text_groups(gum) == list(range(len(gum)))
     (renamed,) = read_corpus(next(shared("data/gumbridge").rglob("*_speech_open.tsv"))).documents
-    assert text_groups([*gum, renamed.document]).count("GUM_speech_open") == 2
+    assert gum[text_groups([*gum, renamed.document])[-1]].name == "GUM_speech_school"

@@ -40,7 +40,7 @@ def test_random_formulas_are_seldom_significant(simulation, formula, draw, share
 
 def test_a_planted_effect_is_found_and_covered(simulation):
     simulation.random = np.random.default_rng(0)
-    _, found, covered = simulation.run(5 * TRIALS, *simulation.planted(0.2, 0.45))
+    _, found, covered, _ = simulation.run(5 * TRIALS, *simulation.planted(0.2, 0.45))
     assert found >= 0.85
     assert covered >= 0.9
 

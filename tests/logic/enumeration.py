@@ -98,9 +98,16 @@ class Worlds:
         return total - total[0]
 
     def _bindings(self, names, node, outer):
-        ranges = [self.domains[self._type(name, node) or "level"] for name in names]
+        ranges = [self._range(name, node) for name in names]
         rows = (outer | dict(zip(names, row, strict=True)) for row in itertools.product(*ranges))
         return (binding for binding in rows if self._exists(node, binding, set()))
+
+    def _range(self, name, node):
+        """A variable that no atom has gets its value from an equation, whatever that is."""
+        terms = (t for part in node.walk() if isinstance(part, syntax.Atom) for t in part.terms)
+        if name not in syntax.variables_in(*terms):
+            return [str(number) for number in range(-20, 21)]
+        return self.domains[self._type(name, node) or "level"]
 
     def _exists(self, node, binding, inner):
         """Whether every term has a value, apart from those with a variable bound further in."""

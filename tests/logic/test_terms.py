@@ -46,8 +46,11 @@ def test_an_equation_is_a_join_and_not_a_filter():
     assert ground(program, parse_evidence("", program)).size["groundings"] == 5999
 
 
-def test_a_hyphen_stays_part_of_a_name(caplog):
-    assert parse_program(DAYS + "1 Open(d) => Open(d-1)").formulas[1].body.free == {"d", "d-1"}
+def test_in_version_2_a_hyphen_stays_part_of_a_name(caplog):
+    assert parse_program(f"#version 2\n{DAYS}1 Open(d) => Open(d-1)").formulas[1].body.free == {
+        "d",
+        "d-1",
+    }
     assert "d-1 is a variable of its own. To subtract, write d - 1" in caplog.text
 
 

@@ -5,7 +5,7 @@ import pytest
 from mln_bridging.logic import parse_program
 from mln_bridging.predicates.catalogue import catalogue
 from mln_bridging.predicates.core.registry import COUNTS, ENCODER
-from mln_bridging.resolvers.programs import unknown_constants
+from mln_bridging.resolvers.constants import check_constants
 
 TEXT = (
     "[Ann/PROPN:nsubj@sold] sold/VERB [two:nummod@huts old:amod@huts huts/NOUN:obj@sold] . "
@@ -19,7 +19,7 @@ def test_each_entry_has_a_meaning_and_an_example_that_checks(name):
     program = parse_program(known[name].example, builtins=[p.declaration for p in known.values()])
     assert known[name].meaning
     assert name in program.predicates
-    assert not unknown_constants(program, known)
+    check_constants(program, known)
 
 
 @pytest.mark.parametrize(

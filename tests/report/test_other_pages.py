@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 import mln_bridging
-from mln_bridging.corpus import Layer, Link, Span, Word, build_document, nearest_mention
+from mln_bridging.corpus import Link, Span, Word, build_document, nearest_mention
+from mln_bridging.corpus.locating import SAMPLE
 from mln_bridging.evaluation.experiment import Run
 from mln_bridging.evaluation.outcomes import Outcome, Verdict
 from mln_bridging.files import formula_file
@@ -28,12 +29,14 @@ def visit_every_tab(page):
 
 def with_documents(results, documents, outcomes):
     corpus = replace(results.corpus, documents=tuple(documents))
-    return replace(results, corpus=corpus, runs=[Run(results.runs[0].resolver, outcomes, [])])
+    runs = [Run(results.runs[0].resolver, outcomes, [])]
+    return replace(results, corpus=corpus, runs=runs, repeats=())
 
 
 @pytest.fixture(scope="module")
 def resolved(quick):
     model = mln_bridging.train("sample", "mln2", overrides=quick)
+    model.training.texts.clear()  # The page needs a calibration, and not a fair one.
     return mln_bridging.resolve("sample", model, probabilities=True)
 
 
@@ -213,13 +216,12 @@ def test_the_page_says_what_makes_its_figures_doubtful(open_report, compared, tm
     page = open_report(compared)
     expect(page.locator(".caveats")).to_contain_text("The sample is model-labelled")
 
-    mln_bridging.train("sample", "baseline2", out=tmp_path / "seen", overrides=quick)
-    results = mln_bridging.compare("sample", [tmp_path / "seen"], overrides=quick)
-    first, *rest = results.documents
-    bare = replace(first, document=replace(first.document, layers=frozenset({Layer.WORDS})))
-    corpus = replace(results.corpus, documents=(bare, *rest), skipped=2)
-    open_report(replace(results, corpus=corpus)).reload()
-    for caveat in ("no trees in 1 of", "broken: 2 documents", "it learned from 24 of these texts"):
+    files = sorted(SAMPLE.glob("*.conllu"))
+    mln_bridging.train(files[:2], "baseline2", out=tmp_path / "seen")
+    (tmp_path / "broken.conllu").write_text("1\tOne\n")
+    corpus = [*files, tmp_path / "broken.conllu"]
+    open_report(mln_bridging.compare(corpus, [tmp_path / "seen"], skip_broken=True)).reload()
+    for caveat in ("skipped 1 of 25 documents", "not scored: 2 texts of 24"):
         expect(page.locator(".caveats")).to_contain_text(caveat)
 
 

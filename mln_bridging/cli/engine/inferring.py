@@ -28,6 +28,7 @@ from mln_bridging.errors import LogicError, SettingError
 from mln_bridging.files import OutputFolder
 from mln_bridging.logic.syntax import format_atom, quote
 from mln_bridging.progress import track
+from mln_bridging.recording import recorded_warnings, recording_warnings
 
 if TYPE_CHECKING:
     from mln_bridging.logic import Evidence, Network, Program
@@ -45,6 +46,7 @@ _LIMITS = {"time_limit": "time limit", "work_limit": "work limit"}
 _Answer = tuple[dict[str, Any], Iterable[str]]
 
 
+@recording_warnings
 def infer(
     program_file: ProgramArgument,
     evidence: Annotated[
@@ -124,7 +126,9 @@ def infer(
             log.warning("%s", _unproven(source, result))
         if not result.get("converged", True):
             log.warning("the probabilities for %s are unreliable: compare another --seed", source)
-    results = json.dumps({"version": 1, "documents": documents}, indent=2)
+    results = json.dumps(
+        {"version": 1, "documents": documents, "warnings": recorded_warnings()}, indent=2
+    )
     folder.write(files | {"results.json": results + "\n"})
     statuses = [document["status"] for document in documents.values()]
     summary = ", ".join(f"{statuses.count(status)} {status}" for status in sorted(set(statuses)))

@@ -58,6 +58,9 @@ def split(file: LineBlock) -> Iterator[LineBlock]:
     return split_at_newdoc(file, "global.Entity")
 
 
+_OTHER_MENTIONS = re.compile(r"[\t|](coref_chains=|ClusterId=|MentionSpan=|[Cc]oref\w*=)")
+
+
 def parse(block: LineBlock) -> RawDocument:
     rows = read_rows(block)
     raw = RawDocument(block.name, block.place(0), rows.words, rows.sentence_starts, rows.word_rows)
@@ -76,6 +79,8 @@ def parse(block: LineBlock) -> RawDocument:
         if "Bridge=" in misc:
             bridges.append((row, links_in(misc.split("|"))))
     raw.spans = brackets.spans()
+    if not raw.spans and (other := _OTHER_MENTIONS.search("\n".join(block.lines))):
+        raw.remark(f"found no mentions: they are read from Entity=, and not from {other[1]}")
     order, opened = text_order(raw.spans), brackets.mentions
     _add_links(raw, brackets, bridges, order)
     _add_split_antecedents(raw, brackets, splits)

@@ -1,7 +1,9 @@
 """Reading JSON lines as dali-bridging writes them: one document a line."""
 
 import json
+import re
 from collections.abc import Iterator
+from operator import eq
 from typing import Any
 
 from mln_bridging.corpus.building import RawDocument, Span
@@ -13,6 +15,8 @@ from mln_bridging.errors import CorpusError, Place
 COMPARISON = "comparison"
 """The relation of a pair that `bridging_pairs_no_comparative` leaves out."""
 NO_SPEAKER = "-"
+
+_PIECE = re.compile(r"(?:##|\u2581)\w+|\u0120[A-Za-z]+")
 
 
 def split(file: LineBlock) -> Iterator[LineBlock]:
@@ -30,6 +34,9 @@ def parse(block: LineBlock) -> RawDocument:
         if forms := _items(block, sentence, "each sentence"):
             raw.sentence_starts.append(len(raw.words))
             raw.words += [Word(_text(block, form, "each word")) for form in forms]
+    if _has_word_pieces([word.form for word in raw.words], record.get("subtoken_map")):
+        cause = "the sentences hold a language model's word pieces, and not words"
+        raise block.error(0, cause, "Give the file as it was before it was cut into pieces.")
     raw.layout = TextLayout(turns=_turns(record.get("speakers") or [], raw))
     for entity, cluster in enumerate(_items(block, record.get("clusters", []), "clusters")):
         for span in _items(block, cluster, "each cluster"):
@@ -42,6 +49,13 @@ def parse(block: LineBlock) -> RawDocument:
         relation = "" if (anaphor, antecedent) in plain else COMPARISON
         raw.link(Link(anaphor, antecedent, relation, raw.spans[antecedent][:2]), raw.place)
     return raw
+
+
+def _has_word_pieces(forms: list[str], word_of_piece: object) -> bool:
+    is_framed = forms[:1] + forms[-1:] in (["[CLS]", "[SEP]"], ["<s>", "</s>"])
+    is_mapped = isinstance(word_of_piece, list) and any(map(eq, word_of_piece, word_of_piece[1:]))
+    marked = sum(bool(_PIECE.fullmatch(form)) for form in forms)
+    return is_framed or is_mapped or marked > max(1, len(forms) / 50)
 
 
 def _turns(speakers: Any, raw: RawDocument) -> tuple[Turn, ...]:

@@ -1,5 +1,6 @@
 """MMAX2 projects: their XML, and which files, OntoNotes among them, make up each document."""
 
+import codecs
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,7 @@ class XmlElement:
 def read_elements(path: Path) -> list[XmlElement]:
     """All the elements of a file, in order. No DTD is loaded, and no entity may be declared."""
     saved = read_bytes(path)
-    data = saved.lstrip()
+    data = saved.removeprefix(codecs.BOM_UTF8).lstrip()
     lines_before = saved.count(b"\n", 0, len(saved) - len(data))
     parser = expat.ParserCreate()
     elements: list[XmlElement] = []
@@ -181,7 +182,7 @@ class OntoNotesIndex:
 def _documents_in(file: CorpusFile) -> set[str]:
     if file.format != Format.CONLL2012:
         return set()
-    start = read_start(file.path, 1024).decode(errors="replace").lstrip()
+    start = read_start(file.path, 1024).lstrip()
     own = ontonotes.name_in(file.path.name)
     if (begin := ontonotes.BEGIN.match(start)) and ontonotes.name_in(begin[1]) == own:
         return {own}

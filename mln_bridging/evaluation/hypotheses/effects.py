@@ -1,17 +1,17 @@
 """Estimating and testing the weights of one hypothesis, given the null model."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import chdtrc, fdtrc, stdtrit
+from scipy.special import fdtrc, stdtrit
 
 from mln_bridging.evaluation.hypotheses.logit import ChoiceSets, Fit, NullModel, newton
+from mln_bridging.evaluation.statistics import MIN_DOCUMENTS
 from mln_bridging.logic.arrays import Bools, Floats, Ints
 
 MIN_LINKS = 5
-# With fewer, even documents that all agree could do so by chance more than one time in twenty.
-MIN_DOCUMENTS = 6
 
 # A normal prior with a standard deviation of 3 keeps a weight finite if no gold link meets it.
 _PRIOR = 1 / 9
@@ -29,6 +29,8 @@ class Effect:
     margins: Floats
     is_testable: Bools
     """Whether the column has enough links and documents."""
+    documents: Ints
+    """In how many the column tells candidates apart."""
     detectable: Floats
     """The smallest weight that would be found four times in five."""
     p: float | None
@@ -88,6 +90,7 @@ def estimate_effect(null: NullModel, values: Floats, arity: int) -> Effect:
         estimates,
         errors * stdtrit(freedom, 0.975) / units,
         is_testable,
+        documents,
         _detectable(null_errors) / units,
         p,
         fit,
@@ -175,10 +178,17 @@ def _detectable(errors: Floats) -> Floats:
     return detectable
 
 
-def group_effects(
-    sets: ChoiceSets, effect: Effect, groups: Ints, arity: int
-) -> tuple[Floats, Floats]:
-    """The pattern's weight and 95% margin in each group of documents, all else as it was fitted."""
+class GroupEffects(NamedTuple):
+    estimates: Floats
+    margins: Floats
+    """Of the 95% intervals."""
+    variances: Floats
+    freedom: Floats
+    """The degrees of freedom of each variance."""
+
+
+def group_effects(sets: ChoiceSets, effect: Effect, groups: Ints, arity: int) -> GroupEffects:
+    """The pattern's weight in each group of documents, all else as it was fitted."""
     size, pattern = int(groups.max()) + 1, effect.pattern
     members = sparse.csc_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
     of_row = groups[sets.document].repeat(sets.lengths)
@@ -204,13 +214,16 @@ def group_effects(
     total = information.sum(axis=0) + prior
     # The model's own variance is known, so it takes the normal quantile.
     margins = np.maximum(np.sqrt(robust) * stdtrit(freedom, 0.975), 1.96 * np.sqrt(arity * total))
-    return effect.strength + change, margins / total
+    variances = np.maximum(robust, arity * total) / total**2
+    return GroupEffects(effect.strength + change, margins / total, variances, freedom)
 
 
-def heterogeneity(estimates: Floats, margins: Floats) -> float | None:
-    """The p-value of Cochran's Q: whether the groups differ by more than their errors explain."""
-    if len(estimates) < 2:
+def heterogeneity(groups: GroupEffects) -> float | None:
+    """Whether the groups differ by more than their errors explain: Welch's (1951) p-value."""
+    if (count := len(groups.estimates)) < 2:
         return None
-    errors = margins / 1.96
-    mean = np.average(estimates, weights=errors**-2.0)
-    return float(chdtrc(len(estimates) - 1, np.square((estimates - mean) / errors).sum()))
+    weights = 1 / groups.variances
+    mean = np.average(groups.estimates, weights=weights)
+    cochran = weights @ np.square(groups.estimates - mean) / (count - 1)
+    doubt = (np.square(1 - weights / weights.sum()) / groups.freedom).sum() / (count**2 - 1)
+    return float(fdtrc(count - 1, 1 / (3 * doubt), cochran / (1 + 2 * (count - 2) * doubt)))

@@ -11,6 +11,7 @@ from mln_bridging.evaluation.hypotheses.choices import ChoiceData
 from mln_bridging.evaluation.hypotheses.effects import (
     MIN_LINKS,
     Effect,
+    GroupEffects,
     estimate_effect,
     group_effects,
     heterogeneity,
@@ -18,6 +19,7 @@ from mln_bridging.evaluation.hypotheses.effects import (
 from mln_bridging.evaluation.hypotheses.examples import telling_examples
 from mln_bridging.evaluation.hypotheses.logit import NullModel
 from mln_bridging.evaluation.scores import Figures
+from mln_bridging.evaluation.statistics import MIN_DOCUMENTS
 from mln_bridging.logic import Formula, Program
 from mln_bridging.logic.arrays import Floats
 from mln_bridging.resolvers.decoding import weight_name
@@ -26,6 +28,7 @@ from mln_bridging.resolvers.programs import anaphor_terms, is_global
 MAX_WEIGHTS = 150
 RARE = "(rare values together)"
 NEVER_FIRES, TOO_RARE, UNIDENTIFIED = "never fires", "too rare to test", "not identifiable"
+FEW_DOCUMENTS = "too few documents"
 
 MIN_GENRE_DOCUMENTS = 3
 _UNESTIMATED = dict.fromkeys(["weight", "interval", "odds_ratio", "odds_interval", "detectable"])
@@ -69,6 +72,7 @@ def soft_finding(
     sign = _declared_sign(formulas[0]) if is_single else 0
     finding: Figures = whole | _UNESTIMATED | {"declared_sign": sign, "p": None}
     finding["is_scaled"] = any(formula.weight and formula.weight.scale for formula in formulas)
+    finding["is_denial"] = is_single and bool(whole["fires"] and counts.max() <= 0)
     if not whole["fires"] or not len(null.sets.rows):
         return finding | {"untested": TOO_RARE if whole["fires"] else NEVER_FIRES}
 
@@ -77,7 +81,7 @@ def soft_finding(
     values = merged.toarray()[null.sets.rows]
     effect = estimate_effect(null, values, arity)
     if is_single:
-        finding |= _estimate(effect, 0)
+        finding |= _estimate(effect, 0) | _by_amount(counts, data, null, finding["is_scaled"])
     else:
         signs = {formula.label: _declared_sign(formula) for formula in formulas}
         keys = [data.keys[column] for column in columns]
@@ -93,14 +97,42 @@ def soft_finding(
         shown = effect.detectable[effect.is_testable & np.isfinite(effect.detectable)]
         finding["detectable"] = float(shown.min()) if len(shown) else None
 
-    weights = np.nan_to_num(effect.weights)
-    favour = values @ (np.array([sign]) if sign else weights)
+    favour = values @ (np.array([sign or 1]) if is_single else np.nan_to_num(effect.weights))
     finding["examples"] = telling_examples(null, data, documents, favour)
     if effect.p is None:
+        most, links = int(effect.documents.max()), max(whole["gold"], whole["expected"])
+        if 0 < most < MIN_DOCUMENTS and links >= MIN_LINKS * arity:
+            unweighted = {n: w | _UNESTIMATED for n, w in finding.get("weights", {}).items()}
+            finding |= _UNESTIMATED | ({} if is_single else {"weights": unweighted})
+            return finding | {"untested": FEW_DOCUMENTS, "documents": most}
         is_common = whole["expected"] >= MIN_LINKS * arity and np.isnan(effect.weights).all()
         is_redundant = effect.is_testable.any() or is_common
         return finding | {"untested": UNIDENTIFIED if is_redundant else TOO_RARE}
     return finding | {"p": effect.p} | _by_genre(effect, values, null, documents, arity)
+
+
+def _by_amount(
+    column: sparse.csc_array, data: ChoiceData, null: NullModel, is_scaled: bool
+) -> Figures:
+    """The counts of a formula that may hold more often, or more strongly, of one link than another.
+
+    Gold exceeds Expected by the factor by which the gold links' amount exceeds the expected one.
+    """
+    counts = column.toarray()[:, 0].astype(float)
+    amounts, score = np.abs(counts), null.fit.residuals @ null.project(counts[null.sets.rows, None])
+    if counts.min() < 0 < counts.max():  # Only the differences among an anaphor's links matter.
+        keys = np.stack([data.document, data.anaphor, data.relation])
+        choice = np.unique(keys, axis=1, return_inverse=True)[1].ravel()
+        least = np.full(choice.max() + 1, np.inf)
+        np.minimum.at(least, choice[data.allowed], counts[data.allowed])
+        amounts = np.where(data.allowed, counts - least[choice], 0)
+    fires = data.allowed & ((counts if is_scaled else amounts) != 0)
+    gold, observed = int((fires & data.is_gold).sum()), amounts @ (data.allowed & data.is_gold)
+    if not observed:
+        return {}
+    surplus = float(score[0]) * (1 if counts.max() > 0 else -1)
+    expected = max(0.0, gold * (1 - surplus / observed))
+    return {"fires": int(fires.sum()), "gold": gold, "expected": float(expected)}
 
 
 def _arity(formula: Formula, program: Program) -> int:
@@ -151,7 +183,8 @@ def _by_genre(
     sets = null.sets
     genres = [document.genre or "unknown" for document in documents[: sets.document[-1] + 1]]
     names, groups = np.unique(genres, return_inverse=True)
-    estimates, margins = group_effects(sets, effect, groups, arity)
+    by_group = group_effects(sets, effect, groups, arity)
+    estimates, margins = by_group[:2]
     sizes = np.bincount(groups, sets.by_document @ values.any(axis=1) > 0)
     is_shown = sizes >= MIN_GENRE_DOCUMENTS
     found = {}
@@ -160,4 +193,7 @@ def _by_genre(
         found[str(names[at])] = {"documents": int(sizes[at])} | (
             shown if is_shown[at] else dict.fromkeys(shown)
         )
-    return {"by_genre": found, "p_genres": heterogeneity(estimates[is_shown], margins[is_shown])}
+    return {
+        "by_genre": found,
+        "p_genres": heterogeneity(GroupEffects(*(each[is_shown] for each in by_group))),
+    }

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from mln_bridging.cache import code_version, digest, open_cache
+from mln_bridging.cache import digest, open_cache
 from mln_bridging.corpus import AnnotatedDocument
 from mln_bridging.errors import LogicError
 from mln_bridging.evaluation.hypotheses.choices import ChoiceData, choice_data
@@ -230,7 +230,6 @@ class _Fitter:
         key = digest(
             model.fingerprint([annotated.document for annotated in documents]),
             answers_digest(annotated.antecedents for annotated in documents),
-            code_version(__name__),
             self._of_relations,
         )
         cache = open_cache(model.settings.cache)

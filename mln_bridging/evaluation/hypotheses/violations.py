@@ -6,7 +6,7 @@ from mln_bridging.corpus import AnnotatedDocument
 from mln_bridging.evaluation.hypotheses.examples import link_in_context
 from mln_bridging.evaluation.scores import Figures
 from mln_bridging.logic import Evidence, Formula, Program
-from mln_bridging.logic.queries import counterexamples
+from mln_bridging.logic.queries import applies, counterexamples
 from mln_bridging.logic.syntax import Atom
 from mln_bridging.predicates.core.registry import CANDIDATES, Antecedents
 from mln_bridging.predicates.extraction import EvidenceExtractor, FittedPredicates
@@ -30,7 +30,7 @@ def violations(
         for each in track(documents, "Evidence")
     ]
     fitted = FittedPredicates(used, settings).fit(extracted, answers, settings)[1]
-    listed, checked = [], 0
+    listed, checked, is_tested = [], 0, False
     for annotated, evidence, more, gold in zip(documents, extracted, fitted, answers, strict=True):
         constants, pool = Constants(evidence.pairs), set(evidence.pairs.pool.tolist())
         gold = Antecedents({m: entities & pool for m, entities in gold.items()}, gold.relations)
@@ -43,11 +43,13 @@ def violations(
             for link in _links_in(formula, program, binding, gold)
         }
         listed += [link_in_context(annotated.document, *link) for link in sorted(broken)]
+        is_tested = is_tested or any(applies(program, formula, world) for formula in formulas)
         checked += sum(map(len, gold.values()))
     unchecked = sum(len(each.links) for each in documents) - checked
     return {
         "fires": checked,
         "gold": len(listed),
+        "applies": is_tested or bool(listed),
         "checked": checked,
         "unchecked": unchecked,
         "violations": listed,

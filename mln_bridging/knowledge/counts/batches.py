@@ -11,6 +11,7 @@ from mln_bridging.corpus.document import Document
 from mln_bridging.corpus.lines import LineBlock
 from mln_bridging.corpus.readers.conllu_rows import read_rows
 from mln_bridging.errors import CorpusError, Place, SettingError
+from mln_bridging.files import decoded
 from mln_bridging.knowledge.counts.inputs import TextBatch, TextFormat
 from mln_bridging.knowledge.counts.matching import text_matches
 from mln_bridging.knowledge.counts.patterns import Key, Row
@@ -27,13 +28,11 @@ class BatchCounts(NamedTuple):
 
 
 def count_batch(batch: TextBatch, wordnet: Path) -> BatchCounts:
-    try:
-        text = batch.content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as fault:
-        line = batch.first_line + fault.object.count(b"\n", 0, fault.start)
+    text = decoded(batch.content).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
         remedy = "Save it as UTF-8. If it is gzipped, end its name in .gz."
-        place = Place(str(batch.path), line)
-        raise CorpusError("the file is not UTF-8 text", remedy, place) from fault
+        place = Place(str(batch.path), batch.first_line + text.count("\n", 0, text.index("\0")))
+        raise CorpusError("the file is no text that can be read in pieces", remedy, place)
     vocabulary = open_vocabulary(wordnet)
     if batch.format is TextFormat.TEXT:
         return count_text(text, vocabulary)

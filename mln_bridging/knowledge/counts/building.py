@@ -183,7 +183,7 @@ def _count(
 def _fingerprint(source: TextFile, wordnet: Path, batch_bytes: int) -> str:
     """A digest of everything on which a source's batches and their counts depend."""
     file = source.path.resolve(), source.size, source.modified, source.format.value
-    code = [code_version(subpackage, libraries=()) for subpackage in ("corpus", "knowledge")]
+    code = code_version("knowledge/counts", libraries=())
     return digest(file, wordnet, batch_bytes, code)
 
 

@@ -37,7 +37,7 @@ def prebuild_counts(wordnet: Path, folder: Path) -> Path:
 @cache
 def _counting_code() -> str:
     """Counting is too slow to repeat after an edit elsewhere, and uses no library."""
-    return source_checksum("knowledge/counts", "knowledge/morphology.py", "knowledge/wordnet.py")
+    return source_checksum("knowledge/counts/glosses.py")
 
 
 def _prebuilt_stem(wordnet: Path) -> str:

@@ -23,7 +23,7 @@ def encode_mentions(
     document: Document, mentions: Sequence[int], encoder: str, cache: Cache
 ) -> list[EncoderOutput]:
     """One for each mention. Each is cached at once, so an interrupted run loses one window."""
-    # Encoding is too costly to repeat after an edit elsewhere, and imports no other computing code.
+    # Encoding is too costly to repeat after an edit elsewhere.
     cache = replace(cache, code=code_version("knowledge/encoder", _LIBRARIES))
     forms = [word.form for word in document.words]
     targets = [MentionSpan.of(document, mention) for mention in document.mentions]

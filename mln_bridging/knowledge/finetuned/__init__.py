@@ -18,7 +18,7 @@ from mln_bridging.knowledge.encoder.revisions import (
     pinned_name,
     require_libraries,
 )
-from mln_bridging.knowledge.finetuned.adapter import Adapter, open_adapter
+from mln_bridging.knowledge.finetuned.adapter import LIBRARIES, Adapter, open_adapter
 from mln_bridging.knowledge.finetuned.output import AdapterOutput, MentionRequest
 from mln_bridging.knowledge.finetuned.windows import EncoderText, Ints, spans_of
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 __all__ = ["Adapter", "AdapterOutput", "AdapterReader", "MentionRequest", "open_adapter"]
 
 _KIND = "encoder"
-_LIBRARIES = ("numpy-", "tokenizers-", "torch-")
 _latest: dict[str, AdapterOutput] = {}
 """The last text's. Its predicates follow its parse, and must not need the cache to be on."""
 
@@ -44,7 +43,7 @@ class AdapterReader:
             )
         self.adapter, self.encoder = adapter, encoder
         # Encoding is too costly to repeat after an edit elsewhere.
-        code = [code_version(f"knowledge/{each}", _LIBRARIES) for each in ("encoder", "finetuned")]
+        code = code_version("knowledge/finetuned", LIBRARIES)
         self.cache = replace(cache, code=digest(code, encoder_version(encoder), adapter.checksum))
 
     def output(self, document: Document, asked: Sequence[int] = ()) -> AdapterOutput:

@@ -13,6 +13,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, StringConstraints
 
 from mln_bridging.cache import digest
+from mln_bridging.corpus.identity import SKETCH_PATTERN
 from mln_bridging.errors import Place, SettingError, accessing
 from mln_bridging.files import SHIPPED
 from mln_bridging.versioned import read_versioned
@@ -21,6 +22,9 @@ ADAPTER_FORMAT = 1
 ADAPTER_MANIFEST = "adapter.json"
 IN_A_MODEL = "adapter"
 """The subfolder in which a saved model keeps its adapter."""
+
+LIBRARIES = ("numba-", "numpy-", "safetensors-", "scipy-", "tokenizers-", "torch-")
+"""Those on which an adapter's output depends."""
 
 _RETRAIN = "Copy the adapter again, or run finetune again."
 
@@ -38,6 +42,8 @@ class AdapterManifest(BaseModel):
     held_out: dict[str, str]
     """For each training text's checksum, the member that never saw it."""
     documents: list[str]
+    texts: list[Annotated[str, StringConstraints(pattern=SKETCH_PATTERN)]] = []
+    """A sketch of each, by which another version of it is known. Early adapters have none."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ class Adapter:
 
     @property
     def checksum(self) -> str:
-        return digest(json.dumps(self.manifest.model_dump(), sort_keys=True))
+        return digest(json.dumps(self.manifest.model_dump(exclude={"texts"}), sort_keys=True))
 
     @property
     def file_names(self) -> list[str]:

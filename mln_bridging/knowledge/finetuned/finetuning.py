@@ -10,12 +10,14 @@ from safetensors.torch import save
 
 from mln_bridging.cache import code_version, digest
 from mln_bridging.corpus.document import AnnotatedDocument
+from mln_bridging.corpus.identity import text_sketch
 from mln_bridging.corpus.links import relation_types
 from mln_bridging.errors import CorpusError
 from mln_bridging.knowledge.encoder.revisions import encoder_revision
 from mln_bridging.knowledge.finetuned.adapter import (
     ADAPTER_FORMAT,
     ADAPTER_MANIFEST,
+    LIBRARIES,
     AdapterManifest,
     member_checksum,
     member_names,
@@ -49,7 +51,7 @@ class FinetuningJob(NamedTuple):
         held_out, revision = self._held_out(texts), encoder_revision(self.encoder)
         types = relation_types(each.antecedents for each in self.documents)
         encoder = FrozenEncoder(self.encoder)
-        folder = work / digest(code_version("knowledge/finetuned", ("torch-",)), revision)
+        folder = work / digest(code_version("knowledge/finetuned", LIBRARIES), revision)
         pairs = list(zip(self.documents, self.with_further_links, strict=True))
         encoded = [
             EncodedDocument(stored_windows(d.document, encoder, folder), answers_of(d, more, types))
@@ -74,6 +76,7 @@ class FinetuningJob(NamedTuple):
             members={name: member_checksum(data) for name, data in files.items()},
             held_out=held_out,
             documents=[each.document.text_name for each in self.documents],
+            texts=[text_sketch(each.document) for each in self.documents],
         )
         return {**files, ADAPTER_MANIFEST: manifest.model_dump_json(indent=2) + "\n"}
 

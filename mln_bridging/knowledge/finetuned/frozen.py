@@ -69,6 +69,9 @@ class FrozenEncoder:
                 remedy = "Set knowledge.encoder=FacebookAI/roberta-large, or another RoBERTa."
                 raise SettingError(f"adapters are for RoBERTa, and {name} is {kind}", remedy)
             self.tokenizer = Tokenizer.from_file(str(encoder_file(name, "tokenizer.json")))
+            # A saved tokenizer remembers how its last user padded and cut.
+            self.tokenizer.no_padding()
+            self.tokenizer.no_truncation()
             self.tokenizer.encode_special_tokens = True
             self._load(encoder_file(name, "model.safetensors"), config)
         count = len(self.layers)

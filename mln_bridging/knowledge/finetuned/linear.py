@@ -8,13 +8,13 @@ was (Ashkboos et al. 2024). Each row has its own scale, so no input affects anot
 from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.linalg import hadamard
 from torch import Tensor
 
+from mln_bridging.compiling import compiled
 from mln_bridging.knowledge.encoder.devices import has_onednn
 
 _BLOCK = 32
@@ -103,7 +103,7 @@ def _quantized(rows: Tensor, largest: int = 127, zero: int = 0) -> tuple[Tensor,
     return integers, scales
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _round_rows(
     rows: NDArray[np.float32],
     integers: NDArray[np.int8],
@@ -122,7 +122,7 @@ def _round_rows(
             integers[n, column] = np.int32(np.rint(rows[n, column] * factor)) + np.int32(zero)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _rescale(
     sums: NDArray[Any],
     by_row: NDArray[np.float32],

@@ -53,7 +53,7 @@ def stored_windows(
         _save(path, [(tuple(given), *others, tuple(pairs)) for given, *others, pairs in found])
     return [
         TrainingWindow(AdapterInput(*given), sentence_of, spans, MentionPairs(*pairs))
-        for given, sentence_of, spans, pairs in _load(path)
+        for given, sentence_of, spans, pairs in _load(path, mmap=True)
     ]
 
 
@@ -71,7 +71,7 @@ def train_member(
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
     epochs, done = schedule.head_epochs + schedule.tuning_epochs, 0
     if checkpoint.is_file():
-        done, weights, moments = _load(checkpoint)
+        done, weights, moments = _load(checkpoint, mmap=False)  # It will be replaced.
         member.load_state_dict(weights)
         optimizer.load_state_dict(moments)
     for epoch in range(done, epochs):
@@ -155,5 +155,5 @@ def _save(path: Path, tensors: object) -> None:
     write_file(path, buffer.getvalue())
 
 
-def _load(path: Path) -> Any:
-    return torch.load(path, "cpu", weights_only=True, mmap=True)
+def _load(path: Path, mmap: bool) -> Any:
+    return torch.load(path, "cpu", weights_only=True, mmap=mmap)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mln_bridging.compiling import compiled
 from mln_bridging.logic.arrays import Array, Bools, Floats, Ints
 
 # The columns of `JoinPlans.steps`.
@@ -95,7 +95,7 @@ def merge_plans(parts: Sequence[JoinPlans], first_weights: Sequence[int]) -> Joi
     return merged
 
 
-@njit(cache=True)
+@compiled()
 def scan(  # noqa: C901 (calls in the inner loop would double its time)
     plans: JoinPlans,
     plan: int,

@@ -10,8 +10,8 @@ so that trying a move costs a look-up. Only gates are tried by running them.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mln_bridging.compiling import compiled
 from mln_bridging.logic.arrays import Bools, Floats, Ints
 from mln_bridging.logic.grounding.scanning import JoinPlans, ScanOutput, scan
 
@@ -58,7 +58,7 @@ class SearchState(NamedTuple):
     stack: Ints
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _enqueue(block: int, queue: Ints, is_queued: Bools) -> None:
     if not is_queued[block]:
         is_queued[block] = True
@@ -66,7 +66,7 @@ def _enqueue(block: int, queue: Ints, is_queued: Bools) -> None:
         queue[queue[0]] = block
 
 
-@njit(cache=True)
+@compiled()
 def _run_gates(
     slot: int,
     direction: int,
@@ -94,7 +94,7 @@ def _run_gates(
     return legality, score, work
 
 
-@njit(cache=True)
+@compiled()
 def _assign(
     block: int, new: int, graph: SearchGraph, plans: JoinPlans, state: SearchState, out: ScanOutput
 ) -> None:
@@ -136,7 +136,7 @@ def _assign(
         totals[WORK] += 30 + work
 
 
-@njit(cache=True)
+@compiled()
 def _best_slot(
     block: int, skipped: float, graph: SearchGraph, state: SearchState, gains: Floats
 ) -> int:
@@ -168,12 +168,12 @@ def _best_slot(
     return best
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _worth(totals: Floats) -> tuple[float, float, float]:
     return totals[LEGALITY], totals[SCORE], totals[PREFERENCE]
 
 
-@njit(cache=True)
+@compiled()
 def _descend(
     fixed: int,
     limit: float,
@@ -200,7 +200,7 @@ def _descend(
         out.is_queued[block] = False
 
 
-@njit(cache=True)
+@compiled()
 def search(  # noqa: C901
     start: Ints,
     free: Ints,

@@ -4,8 +4,12 @@ If nearly every two slots have a score, a linear program needs a column for each
 with soft arc consistency works on the tables as they are.
 """
 
-import sys
+import math
+import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -33,8 +37,8 @@ def fits_tables(relaxation: Relaxation) -> bool:
     soft = [each for each, rows in objective.lifted if scores[rows].any()]
     hard = constraints.lifted.values()
     has_pairs = objective.layout.plan.couples_all_pairs and scores[objective.pair_rows].any()
-    # toulbar2 has no build for Windows, where cutting planes solve these networks too.
-    if sys.platform == "win32" or not (soft or hard or has_pairs):
+    # Where toulbar2 has no build, cutting planes solve these networks too.
+    if not (soft or hard or has_pairs) or not find_spec("pytoulbar2"):
         return False
     return (
         all(each.arity <= 2 for each in (*soft, *hard))
@@ -138,6 +142,21 @@ def _add_preference(tables: dict[tuple[int, ...], Floats], preference: Floats) -
     return factor
 
 
+@contextmanager
+def _clock(solver: Any, budget: Budget) -> Iterator[int]:
+    """toulbar2's time limit, in whole CPU seconds; 0 for none. Its timer takes over two signals."""
+    if budget.seconds > 1e9 or threading.current_thread() is not threading.main_thread():
+        yield 0
+        return
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield max(1, math.floor(budget.seconds))
+    finally:
+        solver.CFN.timerStop()
+        for number, handler in handlers.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+
+
 def _maximise(
     tables: dict[tuple[int, ...], Floats], floor: float, budget: Budget, backtrack_work: float
 ) -> tuple[list[int] | None, bool, float]:
@@ -153,11 +172,13 @@ def _maximise(
                 if len(scope) == 1:
                     solver.CFN.wcsp.makeEnumeratedVariable(f"block{scope[0]}", 0, len(table) - 1)
                 solver.AddFunctions(np.array(scope if len(scope) == 1 else [scope]), -table[None])
-            found = solver.Solve()
+            with _clock(solver, budget) as seconds:
+                found = solver.Solve(timeLimit=seconds)
         except solver.Contradiction:
             return None, True, floor
         budget.spend(solver.GetNbBacktracks() * backtrack_work)
         is_proven = solver.GetNbBacktracks() < solver.Option.backtrackLimit
+        is_proven &= not solver.Option.limited
         if is_proven:
             return found and found[0], True, -found[1] if found else floor
         return found and found[0], False, -solver.GetDDualBound()

@@ -20,6 +20,7 @@ import numpy as np
 
 from mln_bridging.cache import digest
 from mln_bridging.errors import Place, SettingError, accessing, suggest
+from mln_bridging.files import read_typed
 from mln_bridging.in_memory import InMemory
 from mln_bridging.logic import Declaration, Symbols
 from mln_bridging.predicates.core.facts import Facts, Values, facts, truths
@@ -72,11 +73,19 @@ def _constants(code: CodeType) -> list[object]:
 
 def read_words(path: Path) -> tuple[str, ...]:
     """The lower-case words of a list, separated by line ends, spaces, commas or semicolons."""
-    with accessing(path, SettingError):
-        text = path.read_text(encoding="utf-8-sig")
-    if text.startswith("{\\rtf"):
-        raise SettingError("the word list is rich text", "Save it as plain text.", Place(str(path)))
-    return listed_words(re.sub("#.*", "", text), Place(str(path)))
+    text = re.sub("#.*", "", read_typed(path, SettingError))
+    entries = [_LISTED_WORD.findall(entry) for entry in re.split(r"[\n\t,;]", text)]
+    # Spaces separate words, unless the list has most of its entries apart anyway.
+    if (phrases := [each for each in entries if each[1:]]) and (
+        len(phrases) <= sum(len(each) == 1 for each in entries)
+    ):
+        phrase, line = " ".join(phrases[0]), text.count("\n", 0, text.find(phrases[0][0])) + 1
+        cause = f"the entry {phrase[:60]!r} has several words, and a lemma is one"
+        remedy = (
+            f"Write its head, such as {phrases[0][-1][:30]}, or each word on a line of its own."
+        )
+        raise SettingError(cause, remedy, Place(str(path), line))
+    return listed_words(text, Place(str(path)))
 
 
 def listed_words(text: str, place: Place | None = None) -> tuple[str, ...]:

@@ -2,10 +2,12 @@
 
 from unicodedata import normalize
 
+_LIGATURES = {code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+
 
 def folded(text: str) -> str:
-    """In lower case, and with each accented letter as one character, however it was saved."""
-    return normalize("NFC", text.lower())
+    """In lower case, without ligatures, and with each accented letter as one character."""
+    return normalize("NFC", text.lower().translate(_LIGATURES))
 
 
 def words(text: str) -> frozenset[str]:

@@ -20,7 +20,7 @@ def render_hypotheses(summary: Figures) -> str:
         "hypotheses.html.jinja",
         title=f"{count} hypothes{'is' if count == 1 else 'es'}, given {model}",
         facts=[counted(corpus["documents"], "document"), counted(corpus["anaphors"], "anaphor")],
-        caveats=[SAMPLE_CAVEAT] * (corpus["sources"] == ["sample"]),
+        caveats=[SAMPLE_CAVEAT] * (corpus["sources"] == ["sample"]) + summary["warnings"],
         summary=summary,
         overview=tables.get("hypotheses"),
         trained=tables.get("trained"),

@@ -17,7 +17,7 @@ from mln_bridging.resolvers.markov import MarkovResolver
 _PASSED_ON = (
     "siblings",
     *("correct", "total", "interval", "candidate_recall"),
-    *("recognition", "full_resolution", "relations"),
+    *("recognition", "recognition_by_genre", "full_resolution", "relations"),
 )
 
 

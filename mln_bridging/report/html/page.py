@@ -9,18 +9,18 @@ from pathlib import PurePath
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from mln_bridging.corpus import Layer
+from mln_bridging.errors import counted
 from mln_bridging.evaluation.corpora import LoadedCorpus
-from mln_bridging.evaluation.optimality import optimality_caveat
 from mln_bridging.evaluation.outcomes import Verdict
 from mln_bridging.evaluation.results import Results
+from mln_bridging.evaluation.scores import Figures
 from mln_bridging.evaluation.statistics import SIGNIFICANCE
-from mln_bridging.evaluation.systems import matching_faults
 from mln_bridging.report.conclusions import SAMPLE_CAVEAT, comparison_conclusion, noise_warnings
 from mln_bridging.report.escaping import printable
 from mln_bridging.report.html.documents import Json, documents_data
 from mln_bridging.report.html.models import model_data
 from mln_bridging.report.ordering import models_by_interest
+from mln_bridging.report.paths import without_paths
 from mln_bridging.report.result_tables import result_tables
 from mln_bridging.report.tables import weight
 
@@ -37,13 +37,14 @@ _NAMES_IN_TITLE = 3
 def render_report(results: Results, caveats: Sequence[str] = ()) -> str:
     """The whole of report.html. The same results always give the same text."""
     script = "\n".join(_source("scripts", f"{name}.js") for name in _SCRIPTS)
-    tables = result_tables(results.summary)
+    summary = without_paths(results.summary)
+    tables = result_tables(summary)
     return render_page(
         "report.html.jinja",
         title=_title(results),
         facts=_facts(results),
-        caveats=[*caveats, *_caveats(results)],
-        summary=results.summary,
+        caveats=[*caveats, *_caveats(results, summary)],
+        summary=summary,
         tables=[table for name, table in tables.items() if name != "weights"],
         data=_data(results),
         script=script,
@@ -77,8 +78,9 @@ def _data(results: Results) -> Json:
         "conclusion": comparison_conclusion(results.summary)
         if results.command == "compare"
         else "",
-        "noise": list(noise_warnings(results.summary)),
+        "noise": noise_warnings(results),
         "repeats": results.summary["repeats"],
+        "sameFolds": results.same_folds,
         "significance": SIGNIFICANCE,
         "verdicts": {each.name: each.value for each in Verdict},
         "comparisons": results.summary["comparisons"],
@@ -110,42 +112,24 @@ def _listed(names: list[str], things: str) -> str:
 def _facts(results: Results) -> list[str]:
     documents, first = results.documents, results.runs[0]
     words = sum(len(annotated.document.words) for annotated in documents)
-    facts = [_counted(len(documents), "document"), _counted(words, "word")]
+    facts = [counted(len(documents), "document"), counted(words, "word")]
     if results.command == "resolve":
         links = results.summary["models"][first.name]["links"]
-        return [*facts, _counted(links, "link"), f"resolved by {first.name}"]
-    facts.append(_counted((results.test_corpus or results.corpus).anaphors, "anaphor"))
-    if all(run.resolver.origin for run in results.runs):
+        return [*facts, counted(links, "link"), f"resolved by {first.name}"]
+    facts.append(counted((results.test_corpus or results.corpus).anaphors, "anaphor"))
+    resolvers = [run.resolver for run in results.runs]
+    if any(each.origin for each in resolvers) and not any(e.needs_training for e in resolvers):
         return [*facts, "saved models, tested as they are"]
     if results.test_corpus:
         return [*facts, f"trained on {_corpus_name(results.corpus)}"]
     return [*facts, f"{len(first.learned)}-fold cross-validation by document"]
 
 
-def _caveats(results: Results) -> list[str]:
-    """The page travels without the terminal's warnings, so it repeats those about its figures."""
-    corpus, caveats = results.test_corpus or results.corpus, []
-    documents = [annotated.document for annotated in results.documents]
-    if results.command != "resolve" and corpus.request.sources == ("sample",):
+def _caveats(results: Results, summary: Figures) -> list[str]:
+    """The page travels without the terminal, so it repeats the run's warnings."""
+    corpus, caveats = summary["test_corpus"] or summary["corpus"], []
+    if results.command != "resolve" and corpus["sources"] == ["sample"]:
         caveats.append(SAMPLE_CAVEAT)
-    for layer in Layer:
-        if lacking := sum(layer not in document.layers for document in documents):
-            caveats.append(f"There are no {layer} in {lacking:,} of the documents.")
-    if corpus.skipped:
-        caveats.append(f"Skipped as broken: {_counted(corpus.skipped, 'document')}.")
-    if corpus.links:
-        caveats.append(f"The links of some documents come from {corpus.links.source}.")
-    names = {document.text_name for document in documents}
-    for run in results.runs:
-        figures = results.summary["models"][run.name]
-        if "predictions" in figures:
-            caveats += matching_faults(run.name, figures["predictions"], run.resolver.recognizes)
-        is_scored = results.command != "resolve" or "calibration" in figures
-        origin = run.resolver.origin
-        if is_scored and origin and (seen := len(names & origin.documents)):
-            caveats.append(f"{run.name} scores too high: it learned from {seen:,} of these texts.")
-    return [*caveats, *filter(None, (optimality_caveat(r.name, r.outcomes) for r in results.runs))]
-
-
-def _counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    if corpus["links"]:
+        caveats.append(f"The links of some documents come from {corpus['links']['source']}.")
+    return [*caveats, *summary["warnings"][: len(results.warnings)]]

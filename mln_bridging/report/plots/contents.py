@@ -11,7 +11,7 @@ from mln_bridging.evaluation.scores import Figures, error_counts
 from mln_bridging.evaluation.statistics import SIGNIFICANCE
 from mln_bridging.report.ordering import models_by_interest
 from mln_bridging.report.plots.layout import DotPlot, Estimate, LinePlot, PlotRow
-from mln_bridging.report.tables import between, percent, points
+from mln_bridging.report.tables import interval, percent, points
 
 Plot = DotPlot | LinePlot
 _Named = tuple[str, Plot]
@@ -91,13 +91,15 @@ def _weight_row(name: str, weight: float, ends: list[float]) -> PlotRow:
     )
 
 
-def _percentage(share: float, interval: Iterable[float] = (), is_hollow: bool = False) -> Estimate:
-    return Estimate(100 * share, [100 * end for end in interval], is_hollow)
+def _percentage(
+    share: float, interval: Iterable[float] | None = (), is_hollow: bool = False
+) -> Estimate:
+    return Estimate(100 * share, [100 * end for end in interval or ()], is_hollow)
 
 
-def _score_row(name: str, share: float, interval: list[float]) -> PlotRow:
-    text = f"{percent(share)} {between(*map(percent, interval))}"
-    return PlotRow(name, [_percentage(share, interval)], text)
+def _score_row(name: str, share: float, ends: list[float] | None) -> PlotRow:
+    text = f"{percent(share)} {interval(percent, ends)}"
+    return PlotRow(name, [_percentage(share, ends)], text)
 
 
 def _score_plots(summary: Figures) -> Iterator[_Named]:
@@ -130,7 +132,7 @@ def _ablation(tests: Iterable[Figures], score: str) -> DotPlot:
         PlotRow(
             test["second"],
             [_percentage(test["change"], test["interval"], is_hollow)],
-            f"{points(test['change'])} {between(*map(points, test['interval']))}",
+            f"{points(test['change'])} {interval(points, test['interval'])}",
         )
         for test in tests
         for is_hollow in [test["p_document_holm"] >= SIGNIFICANCE]

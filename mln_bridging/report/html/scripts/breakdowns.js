@@ -1,6 +1,6 @@
 // Accuracy by distance, siblings, genre and relation, for two models among the rest.
 
-const SUBSET_SCORE = RECOGNISES ? "recall" : "accuracy";
+const SUBSET_SCORE = RECOGNISES ? "recall of full resolution" : "accuracy";
 const BREAKDOWNS = new Map([
   ["distance", "distance to the antecedent, in sentences"],
   ["siblings", "whether another anaphor shares the antecedent"],

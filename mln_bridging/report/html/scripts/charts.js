@@ -31,8 +31,8 @@ function plotCell(scale, ...marks) {
   return html("td.plot", svg("svg", { "aria-hidden": true }, grid, marks));
 }
 
-function range(scale, [low, high], kind = "interval") {
-  return svg(`line.${kind}`, { x1: scale.x(low), x2: scale.x(high), y1: "50%", y2: "50%" });
+function range(scale, ends, kind = "interval") {
+  return ends && svg(`line.${kind}`, { x1: scale.x(ends[0]), x2: scale.x(ends[1]), y1: "50%", y2: "50%" });
 }
 
 function dot(scale, value, isFilled = true) {

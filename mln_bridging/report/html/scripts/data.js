@@ -7,6 +7,7 @@ const HAS_GOLD = REPORT.command !== "resolve";
 const IS_ABLATION = REPORT.command === "ablate";
 const RECOGNISES = MODELS.some((model) => model.recognition);
 
+const WRONG_TYPES = "wrong relation types";
 const CAUSES = new Map([
   [VERDICT.NOT_A_CANDIDATE, "The gold antecedent was not among the candidates."],
   [VERDICT.FORBIDDEN, "A hard formula or a filter ruled the gold antecedent out."],
@@ -18,6 +19,7 @@ const CAUSES = new Map([
   [VERDICT.PRUNED, "The mention filter dropped the anaphor before the model saw it."],
   [VERDICT.MISSED, "The model left the anaphor without a link."],
   [VERDICT.SPURIOUS, "The model linked a mention that the corpus does not mark as an anaphor."],
+  [WRONG_TYPES, "The antecedent is right, but the relation types are not the gold ones."],
 ]);
 
 const JOINS_LEFT = /^([.,;:!?%)\]”’]+|-|n['’]t|['’](s|m|d|re|ve|ll))$/i;
@@ -102,6 +104,14 @@ const chosenMention = (anaphor, model) => anaphor.answers.get(model)?.mention;
 const isRight = (anaphor, model) => anaphor.answers.get(model)?.verdict === VERDICT.RIGHT;
 const isGold = (anaphor, mention) => goldMentions(anaphor).some((m) => m.entity === mention.entity);
 
+const goldTypes = (anaphor) => [...new Set((anaphor.gold ?? []).flatMap((link) => link.relation.split(";")))].filter(Boolean);
+
+/** Whether a right link has other types than the gold ones, where both have any. */
+function hasWrongTypes(anaphor, model) {
+  const [gold, predicted] = [goldTypes(anaphor), anaphor.answers.get(model)?.relations ?? []];
+  return isRight(anaphor, model) && gold.length > 0 && predicted.length > 0 && `${gold.toSorted()}` !== `${predicted.toSorted()}`;
+}
+
 /** The other anaphors that share a gold antecedent with this one. */
 function goldSiblings(anaphor) {
   const shares = (other) => goldMentions(other).some((mention) => isGold(anaphor, mention));
@@ -123,7 +133,7 @@ function comparison(model, rival) {
   return {
     ...reverse,
     change: -reverse.change,
-    interval: [-reverse.interval[1], -reverse.interval[0]],
+    interval: reverse.interval && [-reverse.interval[1], -reverse.interval[0]],
     only_first: reverse.only_second,
     only_second: reverse.only_first,
   };

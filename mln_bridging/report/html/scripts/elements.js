@@ -90,7 +90,7 @@ function signed(value, digits) {
 
 const percent = (share) => (share === null ? "–" : (100 * share).toFixed(1));
 const points = (change) => signed(100 * change, 1);
-const between = (ends, format) => `${format(ends[0])} to ${format(ends[1])}`;
+const between = (ends, format) => (ends ? `${format(ends[0])} to ${format(ends[1])}` : "no interval");
 const pValue = (p) => (p < 0.001 ? "< 0.001" : p.toFixed(3));
 const pStatement = (p) => `p ${p < 0.001 ? "" : "= "}${pValue(p)}`;
 const whole = (number) => number.toLocaleString("en");

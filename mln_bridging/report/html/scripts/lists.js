@@ -3,12 +3,13 @@
 const ROWS_AT_A_TIME = 100;
 
 function errorsView() {
+  const hasTypes = MODELS.some((model) => model.relations);
   return listView({
     filter: "cause",
     models: ({ model }) => [model],
     title: ([model]) => `Errors of ${model.name}`,
-    kinds: () => occurringCauses().map((cause) => [cause, capitalised(cause)]),
-    kindOf: (anaphor, [model]) => anaphor.answers.get(model)?.verdict,
+    kinds: () => [...occurringCauses(), ...(hasTypes ? [WRONG_TYPES] : [])].map((cause) => [cause, capitalised(cause)]),
+    kindOf: (anaphor, [model]) => (hasWrongTypes(anaphor, model) ? WRONG_TYPES : anaphor.answers.get(model)?.verdict),
     overall: () => "",
   });
 }
@@ -21,11 +22,14 @@ function disagreementsView() {
     kinds: ([model, rival]) => [
       ["model", `Only ${model.name} is right`],
       ["rival", `Only ${rival.name} is right`],
+      ["neither", "Both wrong, differently"],
       ...(RECOGNISES ? [["false-model", `False anaphor of ${model.name} only`]] : []),
       ...(RECOGNISES ? [["false-rival", `False anaphor of ${rival.name} only`]] : []),
     ],
     kindOf(anaphor, models) {
       const [first, second] = models.map((model) => (anaphor.gold ? isRight(anaphor, model) : anaphor.answers.has(model)));
+      const [one, other] = models.map((model) => chosenMention(anaphor, model)?.entity);
+      if (anaphor.gold && !first && !second && one !== other) return "neither";
       return first === second ? null : `${anaphor.gold ? "" : "false-"}${first ? "model" : "rival"}`;
     },
     overall([model, rival]) {
@@ -143,6 +147,9 @@ function anaphorRow(anaphor, models) {
       "span.verdicts",
       models.map((model) => answer(model.name, answerPhrase(anaphor, model))),
       models.length === 1 && answer("gold", gold.length ? html("span", gold) : html("span.quiet", "none")),
+      models.length === 1 &&
+        hasWrongTypes(anaphor, models[0]) &&
+        answer("types", html("span", `${anaphor.answers.get(models[0]).relations.join(", ")} for ${goldTypes(anaphor).join(", ")}`)),
     ),
   );
   return html("li", button);

@@ -33,14 +33,17 @@ function showBar(entry, { model, rival }) {
   rivalChoice.show(options(MODELS.filter((each) => each !== model), 2), rival?.name);
 }
 
-/** The page follows the system's theme until this button is pressed. */
+/** The page follows the system's theme until this button is pressed, and then remembers it. */
 function themeButton() {
   const root = document.documentElement;
+  const chosen = stored("localStorage", "theme");
+  if (chosen) root.dataset.theme = chosen;
   const system = matchMedia("(prefers-color-scheme: dark)");
   const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
   const update = () => (button.ariaPressed = `${isDark()}`);
   const click = () => {
     root.dataset.theme = isDark() ? "light" : "dark";
+    stored("localStorage", "theme", root.dataset.theme);
     update();
   };
   const button = html("button.icon", { "aria-label": "Dark theme", title: "Dark theme", click }, "◐");
@@ -59,7 +62,7 @@ async function render() {
   if (hash !== location.hash) return;
 
   const [before, focused] = [shown, document.activeElement];
-  if (before) scrollPositions.set(before.hash, scrollY);
+  if (before) keepPlace(before.hash);
   shown = { hash, view, state };
   showBar(entry, state);
   if (before?.view !== view) fill(document.getElementById("view"), view.element);
@@ -89,5 +92,6 @@ history.scrollRestoration = "manual";
 fill(document.getElementById("tabs"), html("div.tabs", tabs));
 fill(document.getElementById("pair"), html("div.controls", modelChoice, rivalChoice, themeButton()));
 addEventListener("hashchange", render);
+addEventListener("pagehide", () => keepPlace(location.hash));
 addEventListener("keydown", handleKey);
 render();

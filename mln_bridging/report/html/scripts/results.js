@@ -13,6 +13,7 @@ function resultsView() {
     RECOGNISES ? recognitionCards() : accuracyCard(),
     !IS_ABLATION && MODELS.length > 1 && significanceCard(),
     plots,
+    recognitionByGenreCard(),
     relationTypeCards(),
     causesCard(),
   );
@@ -25,11 +26,12 @@ function conclusion() {
 
 function seedNotes() {
   const pooled = `Scores and tests are pooled over ${REPORT.repeats} seeds. The decisions shown are the first seed’s.`;
-  return [REPORT.repeats > 1 && note(pooled), REPORT.noise.map((warning) => note(warning))];
+  const allowed = `The tests allow for the learners’ noise over ${REPORT.repeats} seeds.`;
+  return [REPORT.repeats > 1 && note(REPORT.sameFolds ? allowed : pooled), REPORT.noise.map((warning) => note(warning))];
 }
 
 function accuracyCard() {
-  const scale = scaleOver([0, ...MODELS.flatMap((model) => [model.interval[1], model.candidate_recall ?? 0])]);
+  const scale = scaleOver([0, ...MODELS.flatMap((model) => [model.interval?.[1] ?? model.score, model.candidate_recall ?? 0])]);
   const best = largest(MODELS.map((model) => model.score));
   const rows = MODELS.map((model) =>
     html(
@@ -62,10 +64,24 @@ function recognitionCards() {
     ["recognition", "Recognition: the anaphor alone"],
   ];
   const models = MODELS.filter((model) => model.recognition);
-  const scale = scaleOver([0, ...tasks.flatMap(([task]) => models.map((model) => model[task].interval[1]))]);
+  const scale = scaleOver([0, ...tasks.flatMap(([task]) => models.map((model) => model[task].interval?.[1] ?? model[task].f1))]);
   return tasks.map(([task, title, lead]) =>
     card(title, lead, f1Plot(scale, models.map((model) => [model.name, model[task]]))),
   );
+}
+
+function recognitionByGenreCard() {
+  const models = MODELS.filter((model) => Object.keys(model.recognition_by_genre ?? {}).length);
+  if (!models.length) return null;
+  const cells = ({ precision, recall, f1 }) => [
+    html("td.number.strong", percent(f1)),
+    html("td.number.quiet", `${percent(precision)}, ${percent(recall)}`),
+  ];
+  const rows = Object.entries(models[0].recognition_by_genre).map(([genre, { gold }]) =>
+    html("tr", rowName(genre), html("td.number.quiet", whole(gold)), models.map((model) => cells(model.recognition_by_genre[genre]))),
+  );
+  const header = [column("Genre"), numberColumn("n"), models.map((model) => [`F1 of ${model.name}`, "P, R"].map(numberColumn))];
+  return card("Recognition by genre: the anaphor alone", table("compact", header, rows));
 }
 
 function f1Plot(scale, scores) {
@@ -104,7 +120,7 @@ function toDisagreements(model, rival, side = null) {
 function ablationCard() {
   const [base, ...variants] = MODELS;
   const tests = variants.map((variant) => comparison(variant, base));
-  const scale = scaleOver([0, ...tests.flatMap((test) => test.interval)]);
+  const scale = scaleOver([0, ...tests.flatMap((test) => test.interval ?? test.change)]);
   const rows = variants.map((variant, at) => {
     const test = tests[at];
     const count = (number, side) => numberCell(number && linkButton(toDisagreements(variant, base, side), {}, whole(number)));

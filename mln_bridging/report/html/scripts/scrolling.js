@@ -1,6 +1,11 @@
 // Keeping the reader's place: the chosen anaphor stays in view, and each view remembers its scroll.
 
-const scrollPositions = new Map();
+const scrollPositions = new Map(JSON.parse(stored("sessionStorage", location.pathname) ?? "[]"));
+
+function keepPlace(hash) {
+  scrollPositions.set(hash, scrollY);
+  stored("sessionStorage", location.pathname, JSON.stringify([...scrollPositions].slice(-200)));
+}
 
 /** Marks one of the buttons as chosen. Tab stops only at that one, and arrow keys reach the rest. */
 function markCurrent(buttons, place) {
@@ -32,12 +37,13 @@ function revealChosen() {
 function restorePlace(before, after) {
   const changed = (...names) => !before || names.some((name) => before.state[name] !== after.state[name]);
   const isOtherView = before?.view !== after.view;
-  const isOtherList = JSON.stringify(before?.state.filters) !== JSON.stringify(after.state.filters);
+  const isOtherList = !changed("model") && JSON.stringify(before?.state.filters) !== JSON.stringify(after.state.filters);
   if (isOtherView && scrollPositions.has(after.hash)) {
     scrollTo(0, scrollPositions.get(after.hash));
   } else if (isOtherView || isOtherList || (changed("doc") && !after.state.anaphor)) {
     scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
   }
+  if (!before && scrollPositions.has(after.hash)) return;
   const hasMoved = isOtherView || isOtherList || changed("anaphor", "model", "rival", "isPanelOpen");
   if (after.state.anaphor && hasMoved) revealChosen();
 }

@@ -23,10 +23,12 @@ function go(changes, { replace = false } = {}) {
 /** The changes that choose an anaphor and open its explanation. */
 const placeOf = (anaphor) => ({ document: anaphor.doc.name, anaphor: anaphor.mention.index, panel: null });
 
-/** The changes that show a model. If it is the rival, the two change places. */
+/** The changes that show a model. If it is the rival, the two change places, and the list stays. */
 function switchTo(name) {
-  const { model, rival } = currentState();
-  return { model: name, rival: name === rival.name ? model.name : rival.name };
+  const { model, rival, filters } = currentState();
+  if (name !== rival.name) return { model: name, rival: rival.name };
+  const side = filters.side.replace(/model|rival/, (role) => (role === "model" ? "rival" : "model"));
+  return { model: name, rival: model.name, side };
 }
 
 function currentState() {
@@ -47,6 +49,16 @@ function currentState() {
     filters: Object.fromEntries(FILTERS.map((name) => [name, settings.get(name) ?? ""])),
     formula: settings.get("formula") ?? "",
   };
+}
+
+/** What outlasts a reload. A browser may refuse a page any storage. */
+function stored(storage, key, value) {
+  try {
+    if (value !== undefined) window[storage].setItem(`mln-bridging ${key}`, value);
+    return window[storage].getItem(`mln-bridging ${key}`);
+  } catch {
+    return null;
+  }
 }
 
 /** A button that reads like a link, and changes what is in view. */
