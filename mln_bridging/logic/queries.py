@@ -8,7 +8,7 @@ from mln_bridging.logic.evidence import Evidence, Symbols
 from mln_bridging.logic.grounding.formulas import within_limits
 from mln_bridging.logic.grounding.joins import Bindings, Query
 from mln_bridging.logic.grounding.relations import Database
-from mln_bridging.logic.normal import negate, split
+from mln_bridging.logic.normal import negate, normalize, split
 from mln_bridging.logic.program import Formula, Program
 from mln_bridging.logic.syntax import NUMERIC_TYPES, And, Atom, Implies, Not, Or, Quantified
 
@@ -31,8 +31,8 @@ def applies(program: Program, formula: Formula, world: Evidence) -> bool:
     body = formula.body
     while isinstance(body, Quantified) and body.quantifier == "FORALL":
         body = body.body
-    premise = split(And, negate(Not(body.parts[:1]))) if isinstance(body, Implies) else None
-    for way in split(Or, negate(body)):
+    premise = split(And, normalize(body.parts[0])) if isinstance(body, Implies) else None
+    for way in split(Or, negate(normalize(body))):
         goals = (
             g for g in split(And, way) if premise is None or isinstance(g, Atom) or g in premise
         )

@@ -9,9 +9,10 @@ import mln_bridging
 from mln_bridging import config
 from mln_bridging.api.models import untrained
 from mln_bridging.corpus import antecedent_distance, read_corpus
+from mln_bridging.evaluation.results import _noise_warnings
 from mln_bridging.evaluation.statistics import holm
 from mln_bridging.files import formula_file
-from mln_bridging.report.conclusions import comparison_conclusion, noise_warnings
+from mln_bridging.report.conclusions import comparison_conclusion
 
 pytestmark = pytest.mark.slow
 
@@ -72,8 +73,8 @@ def test_repeats_pool_the_seeds(quickly, results):
     assert "depends on the seed" not in shown.err
     assert mln_bridging.rerun("results", overrides="parallel.jobs=1").summary == results()
 
-    noisy = results() | {"comparisons": [test | {"change": 0.01, "seed_noise": 0.01}]}
-    assert "within the noise" in next(noise_warnings(noisy))
+    noisy = [test | {"change": 0.01, "seed_noise": 0.01}]
+    assert "within the noise" in next(_noise_warnings(noisy, ()))
 
 
 def test_an_exact_tie_is_called_a_tie(quickly, edited):

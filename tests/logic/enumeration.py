@@ -105,7 +105,7 @@ class Worlds:
     def _range(self, name, node):
         """A variable that no atom has gets its value from an equation, whatever that is."""
         terms = (t for part in node.walk() if isinstance(part, syntax.Atom) for t in part.terms)
-        if name not in syntax.variables_in(*terms):
+        if not self._type(name, node) and name not in syntax.variables_in(*terms):
             return [str(number) for number in range(-20, 21)]
         return self.domains[self._type(name, node) or "level"]
 

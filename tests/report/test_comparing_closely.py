@@ -45,7 +45,7 @@ def test_wrong_relation_types_are_listed(open_report, recognised):
         for each in outcomes
     )
     page = open_report(recognised, "view=errors&model=rich")
-    page.get_by_role("button", name="Wrong relation types").click()
+    page.get_by_role("button", name="wrong relation types").click()
     assert wrong > 0
     expect(page.locator(".entry", has_text="types")).to_have_count(wrong)
 

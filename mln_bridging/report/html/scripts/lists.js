@@ -8,7 +8,8 @@ function errorsView() {
     filter: "cause",
     models: ({ model }) => [model],
     title: ([model]) => `Errors of ${model.name}`,
-    kinds: () => [...occurringCauses(), ...(hasTypes ? [WRONG_TYPES] : [])].map((cause) => [cause, capitalised(cause)]),
+    kinds: () => occurringCauses().map((cause) => [cause, capitalised(cause)]),
+    unscored: hasTypes ? [[WRONG_TYPES, `Also: ${WRONG_TYPES}`]] : [],
     kindOf: (anaphor, [model]) => (hasWrongTypes(anaphor, model) ? WRONG_TYPES : anaphor.answers.get(model)?.verdict),
     overall: () => "",
   });
@@ -22,10 +23,10 @@ function disagreementsView() {
     kinds: ([model, rival]) => [
       ["model", `Only ${model.name} is right`],
       ["rival", `Only ${rival.name} is right`],
-      ["neither", "Both wrong, differently"],
       ...(RECOGNISES ? [["false-model", `False anaphor of ${model.name} only`]] : []),
       ...(RECOGNISES ? [["false-rival", `False anaphor of ${rival.name} only`]] : []),
     ],
+    unscored: [["neither", "Also: both wrong, differently"]],
     kindOf(anaphor, models) {
       const [first, second] = models.map((model) => (anaphor.gold ? isRight(anaphor, model) : anaphor.answers.has(model)));
       const [one, other] = models.map((model) => chosenMention(anaphor, model)?.entity);
@@ -44,7 +45,7 @@ function disagreementsView() {
   });
 }
 
-/** `list` says which anaphors are listed, and the kinds into which they fall. */
+/** `list` says which anaphors are listed, and the kinds into which they fall. `unscored` kinds change no score. */
 function listView(list) {
   const search = searchField("search", "Whole words", { anaphor: null });
   const groupFilters = [...BREAKDOWNS.keys()].map((kind) => {
@@ -68,14 +69,14 @@ function listView(list) {
     const isOfKind = (anaphor, kind) => list.kindOf(anaphor, models) === kind;
     const subset = subsetOf(models, filters);
     const found = subset.filter((anaphor) => kinds.some(([kind]) => isOfKind(anaphor, kind)));
-    listed = wanted ? found.filter((anaphor) => isOfKind(anaphor, wanted)) : found;
+    listed = wanted ? subset.filter((anaphor) => isOfKind(anaphor, wanted)) : found;
     const button = ([kind, name], at) => {
-      const count = kind ? found.filter((anaphor) => isOfKind(anaphor, kind)).length : found.length;
+      const count = kind ? subset.filter((anaphor) => isOfKind(anaphor, kind)).length : found.length;
       const click = () => go({ [list.filter]: kind, anaphor: null });
       return html("button", { id: `kind-${at}`, "aria-pressed": `${kind === wanted}`, click }, name, " ", html("b", whole(count)));
     };
     fill(heading, html("h2", list.title(models)));
-    fill(kindButtons, [["", "All"], ...kinds].map(button));
+    fill(kindButtons, [["", "All"], ...kinds, ...list.unscored].map(button));
     const sentences = [
       listed.length ? `${counted(listed.length, "anaphor")}.` : "No anaphor matches.",
       CAUSES.get(wanted),
