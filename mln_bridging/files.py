@@ -10,7 +10,6 @@ import logging
 import os
 import re
 import shutil
-import unicodedata
 import uuid
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -42,35 +41,6 @@ def cache_directory() -> Path:
     """The folder for everything that can be rebuilt. `MLN_BRIDGING_CACHE` moves it."""
     chosen = os.environ.get("MLN_BRIDGING_CACHE")
     return Path(chosen).resolve() if chosen else platformdirs.user_cache_path("mln-bridging")
-
-
-def decoded(data: bytes) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Line ends stay as they are.
-
-    >>> [decoded("café".encode(name)) for name in ("utf-8-sig", "utf-16", "cp1252")]
-    ['café', 'café', 'café']
-    """
-    from bs4 import UnicodeDammit
-
-    text = data and UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return text or ""
-
-
-def read_typed(path: PathName, error: type[BridgingError]) -> str:
-    """A file that a person has typed or edited, in composed characters and with plain line ends."""
-    with accessing(path, error):
-        text = decoded(Path(path).read_bytes())
-    check_plain(text, str(path), error)
-    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text))
-
-
-def check_plain(text: str, name: str, error: type[BridgingError]) -> None:
-    if "\0" in text:
-        cause = "the text has NUL characters, as binary files and UTF-16 without its mark do"
-        place = Place(name, text.count("\n", 0, text.index("\0")) + 1)
-        raise error(cause, "Save it as plain UTF-8 text.", place)
-    if text.startswith("{\\rtf"):
-        raise error("this is rich text (RTF)", "Save it as plain text.", Place(name, 1))
 
 
 def write_files(

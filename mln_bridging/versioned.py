@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from mln_bridging.errors import Place, SettingError, accessing
-from mln_bridging.files import decoded
+from mln_bridging.text_files import decoded
 
 Record = TypeVar("Record", bound=BaseModel)
 

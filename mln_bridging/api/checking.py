@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from mln_bridging import config
 from mln_bridging.errors import LogicError, SettingError
-from mln_bridging.files import formula_file, read_typed
+from mln_bridging.files import formula_file
 from mln_bridging.in_memory import FORMULAS_LABEL, InMemory, formulas_in_memory, override_list
 from mln_bridging.logic import Program, load_program, parse_program
 from mln_bridging.report.firings import firings_table, formulas_table
 from mln_bridging.resolvers.programs import LINK, is_global, whole_program
+from mln_bridging.text_files import read_typed
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -40,7 +40,7 @@ from mln_bridging.evaluation.results import (
     versions,
 )
 from mln_bridging.evaluation.scores import Figures
-from mln_bridging.files import OutputFolder, formula_file, read_typed
+from mln_bridging.files import OutputFolder, formula_file
 from mln_bridging.logic.program import generated_labels
 from mln_bridging.recording import recorded_warnings, recording_warnings
 from mln_bridging.report.conclusions import hypothesis_conclusion
@@ -49,6 +49,7 @@ from mln_bridging.resolvers.kinds import markov_resolver
 from mln_bridging.resolvers.markov import MarkovResolver
 from mln_bridging.resolvers.programs import parse_formulas
 from mln_bridging.settings import LearnerSettings
+from mln_bridging.text_files import read_typed
 
 _UNREAD_BY_THE_TEST = (
     *CROSS_VALIDATION,

@@ -10,7 +10,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from mln_bridging.errors import CorpusError, Place, accessing
-from mln_bridging.files import check_plain, decoded
+from mln_bridging.text_files import check_plain, decoded
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_NESTING = 200

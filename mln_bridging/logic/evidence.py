@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mln_bridging.errors import LogicError, Place
-from mln_bridging.files import read_typed
 from mln_bridging.logic.checking import check_number, find_declaration, numeric_types
 from mln_bridging.logic.program import Declaration, Program
 from mln_bridging.logic.spelling import QUOTES, Spellings
@@ -24,6 +23,7 @@ from mln_bridging.logic.syntax import (
     is_number,
     unquote,
 )
+from mln_bridging.text_files import read_typed
 
 GroundAtom = tuple[str, tuple[str, ...]]
 

@@ -9,7 +9,6 @@ from itertools import product
 from pathlib import Path
 
 from mln_bridging.errors import LogicError, Place, suggest
-from mln_bridging.files import read_typed
 from mln_bridging.logic import syntax
 from mln_bridging.logic.checking import TypeChecker, numeric_types
 from mln_bridging.logic.grammar import parse_statements
@@ -33,6 +32,7 @@ from mln_bridging.logic.statements import (
 from mln_bridging.logic.syntax import NAME, NUMBER, NUMERIC_TYPES, STRING, Atom, Node
 from mln_bridging.logic.syntax_errors import hint_for_prefix
 from mln_bridging.logic.terms import with_operators
+from mln_bridging.text_files import read_typed
 
 log = logging.getLogger(__name__)
 

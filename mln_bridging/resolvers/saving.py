@@ -21,7 +21,7 @@ from pydantic import BaseModel, StringConstraints
 from mln_bridging.cache import digest
 from mln_bridging.corpus.identity import SKETCH_PATTERN
 from mln_bridging.errors import Place, SettingError, accessing
-from mln_bridging.files import read_typed, text_checksum
+from mln_bridging.files import text_checksum
 from mln_bridging.knowledge.encoder.revisions import encoder_revision, pinned_name
 from mln_bridging.knowledge.finetuned.adapter import IN_A_MODEL, Adapter
 from mln_bridging.nn.mlp import FeatureTable
@@ -32,6 +32,7 @@ from mln_bridging.resolvers.kinds import build_resolver
 from mln_bridging.resolvers.programs import recorded_program
 from mln_bridging.resolvers.recognition import MENTION_FILTER
 from mln_bridging.settings import DecisionRule, Settings
+from mln_bridging.text_files import read_typed
 from mln_bridging.upgrade import StoredSettings
 from mln_bridging.versioned import read_versioned
 

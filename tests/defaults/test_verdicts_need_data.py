@@ -91,11 +91,13 @@ def test_a_common_formula_in_five_documents_lacks_documents():
 
 @pytest.mark.parametrize("size", [4, 12])
 def test_the_test_between_genres_keeps_its_level(size):
-    random, alarms = np.random.default_rng(size), []
-    for values in random.normal(size=(2000, 5, size)) * np.arange(1, 6)[:, None]:
-        variances, freedom = values.var(axis=1, ddof=1) / size, np.full(5, size - 1)
-        alarms.append(heterogeneity(GroupEffects(values.mean(axis=1), None, variances, freedom)))
-    assert 0.035 < np.mean(np.array(alarms) < 0.05) < 0.07
+    """The documents of five genres vary twice as much as the model expects."""
+    alarms = []
+    for scores in np.random.default_rng(size).normal(0, 2**0.5, (2000, 5, size)):
+        variances, freedom = size * scores.var(axis=1, ddof=1), np.full(5, size - 1)
+        groups = GroupEffects(None, None, scores.sum(axis=1), freedom + 1, variances, freedom)
+        alarms.append(heterogeneity(groups) < 0.05)
+    assert 0.035 < np.mean(alarms) < 0.065
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ _PRIOR = 1 / 9
 # Below this chi-square, refitting the other weights changes nothing that shows.
 _REFIT_ABOVE = 2
 _COMMON_LINKS = 25
+# Where a formula meets hardly any gold link, the documents agree for no good reason.
+_LEAST_DESIGN_EFFECT = 0.7
 _TINY = 1e-100
 
 
@@ -182,9 +184,12 @@ class GroupEffects(NamedTuple):
     estimates: Floats
     margins: Floats
     """Of the 95% intervals."""
+    scores: Floats
+    information: Floats
+    """These two are at the common weight."""
     variances: Floats
+    """Of the scores, between each group's documents."""
     freedom: Floats
-    """The degrees of freedom of each variance."""
 
 
 def group_effects(sets: ChoiceSets, effect: Effect, groups: Ints, arity: int) -> GroupEffects:
@@ -214,16 +219,21 @@ def group_effects(sets: ChoiceSets, effect: Effect, groups: Ints, arity: int) ->
     total = information.sum(axis=0) + prior
     # The model's own variance is known, so it takes the normal quantile.
     margins = np.maximum(np.sqrt(robust) * stdtrit(freedom, 0.975), 1.96 * np.sqrt(arity * total))
-    variances = np.maximum(robust, arity * total) / total**2
-    return GroupEffects(effect.strength + change, margins / total, variances, freedom)
+    common, expected = (members @ each for each in by_document(effect.fit))
+    return GroupEffects(
+        effect.strength + change, margins / total, common, expected, robust, freedom
+    )
 
 
 def heterogeneity(groups: GroupEffects) -> float | None:
-    """Whether the groups differ by more than their errors explain: Welch's (1951) p-value."""
-    if (count := len(groups.estimates)) < 2:
+    """The p-value of a score test that the groups share a weight, with Rao and Scott's correction.
+
+    One group has too few documents to show its own design effect, so all share one.
+    """
+    scores, information = groups.scores, groups.information + _TINY
+    if len(scores) < 2:
         return None
-    weights = 1 / groups.variances
-    mean = np.average(groups.estimates, weights=weights)
-    cochran = weights @ np.square(groups.estimates - mean) / (count - 1)
-    doubt = (np.square(1 - weights / weights.sum()) / groups.freedom).sum() / (count**2 - 1)
-    return float(fdtrc(count - 1, 1 / (3 * doubt), cochran / (1 + 2 * (count - 2) * doubt)))
+    statistic = (scores**2 / information).sum() - scores.sum() ** 2 / information.sum()
+    design = max(_LEAST_DESIGN_EFFECT, groups.variances.sum() / information.sum())
+    mean = max(0.0, statistic) / design / (len(scores) - 1)
+    return float(fdtrc(len(scores) - 1, groups.freedom.sum(), mean))

@@ -11,13 +11,13 @@ from mln_bridging.corpus.document import Document
 from mln_bridging.corpus.lines import LineBlock
 from mln_bridging.corpus.readers.conllu_rows import read_rows
 from mln_bridging.errors import CorpusError, Place, SettingError
-from mln_bridging.files import decoded
 from mln_bridging.knowledge.counts.inputs import TextBatch, TextFormat
 from mln_bridging.knowledge.counts.matching import text_matches
 from mln_bridging.knowledge.counts.patterns import Key, Row
 from mln_bridging.knowledge.counts.tagging import Vocabulary, normalized, open_vocabulary, tokenize
 from mln_bridging.knowledge.counts.trees import document_keys
 from mln_bridging.processes import worker_pool
+from mln_bridging.text_files import decoded
 
 _NGRAM = re.compile(r"\s*(\S[^\t]*)\t([0-9]{1,15})")
 
