@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mln_bridging.corpus.document import AnnotatedDocument, Document, Link
-from mln_bridging.corpus.identity import letters
-from mln_bridging.corpus.lines import quote
+from mln_bridging.corpus.lines import letters, quote
 from mln_bridging.corpus.link_tables import (
     POSITIONS,
     Extent,

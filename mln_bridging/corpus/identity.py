@@ -5,13 +5,12 @@ import hashlib
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mln_bridging.corpus.document import Document, Layer
+from mln_bridging.corpus.lines import letters
 
 SHARED_TRIGRAMS = 0.8
 """The share of a text's word trigrams that another must have, for it to be a copy of that one."""
@@ -23,18 +22,8 @@ _LEAST_SENTENCES = 10
 _SKETCH_SIZE, _SKETCH_SHARE, _LEAST_SAMPLE, _NO_CUT = 128, 8, 8, 2**32
 
 
-@lru_cache(maxsize=2**16)
-def letters(form: str) -> str:
-    """A word without the case, accents and punctuation in which editions differ.
-
-    >>> letters("N\N{RIGHT SINGLE QUOTATION MARK}T"), letters("café"), letters("-")
-    ('nt', 'cafe', '')
-    """
-    return "".join(filter(str.isalnum, normalize("NFKD", form).casefold()))
-
-
 def plain_words(document: Document) -> list[str]:
-    """None if the words are hidden."""
+    """There are none if the words are hidden."""
     words = document.words if Layer.WORDS in document.layers else ()
     return [plain for word in words if (plain := letters(word.form))]
 

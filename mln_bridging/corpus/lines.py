@@ -6,8 +6,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from io import BufferedIOBase
 from pathlib import Path
+from unicodedata import normalize
 
 from mln_bridging.errors import CorpusError, Place, accessing
 from mln_bridging.text_files import check_plain, decoded
@@ -78,6 +80,16 @@ def natural(text: str) -> int | None:
 def quote(text: str) -> str:
     """A piece of the input, short enough for a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@lru_cache(maxsize=2**16)
+def letters(form: str) -> str:
+    """A word without the case, accents and punctuation in which editions differ.
+
+    >>> letters("N\N{RIGHT SINGLE QUOTATION MARK}T"), letters("café"), letters("-")
+    ('nt', 'cafe', '')
+    """
+    return "".join(filter(str.isalnum, normalize("NFKD", form).casefold()))
 
 
 def _stripped(line: str) -> str:

@@ -12,9 +12,8 @@ from pathlib import Path
 from mln_bridging.corpus.building import RawDocument, has_trees
 from mln_bridging.corpus.document import AnnotatedDocument
 from mln_bridging.corpus.formats import CorpusFile, Format
-from mln_bridging.corpus.identity import letters
 from mln_bridging.corpus.layout import completed
-from mln_bridging.corpus.lines import LineBlock, quote, uncompressed
+from mln_bridging.corpus.lines import LineBlock, letters, quote, uncompressed
 from mln_bridging.corpus.readers import (
     corefud,
     isnotes,
