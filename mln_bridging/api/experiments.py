@@ -38,7 +38,7 @@ from mln_bridging.progress import track
 from mln_bridging.recording import recording_warnings
 from mln_bridging.report.output import result_names, table_names, write_results
 from mln_bridging.report.sweeps import sweep_table
-from mln_bridging.resolvers.base import Resolver
+from mln_bridging.resolvers.base import Resolver, are_tested_as_saved
 from mln_bridging.settings import Settings
 
 DEFAULT_MODELS = (
@@ -267,12 +267,10 @@ def run_models(
         if isinstance(each, OtherSystem)
     }
 
-    is_saved = any(e.origin for e in resolvers) and not any(e.needs_training for e in resolvers)
-
     def folds(seed: int) -> list[Fold]:
         if tested:
             return [held_out(corpus.documents, tested.documents)]
-        if is_saved:
+        if are_tested_as_saved(resolvers):
             return [Fold((), by_name(corpus.documents))]
         return cross_validation(corpus.documents, settings.folds, seed)
 

@@ -31,7 +31,7 @@ def _duplicate_pairs(documents: Sequence[Document]) -> Iterator[tuple[int, int]]
     for n, document in enumerate(documents):
         if (original := first.setdefault(text_key(document), n)) != n:
             yield original, n
-        trigrams.append(trigram_hashes(document)[: None if original == n else 0])
+        trigrams.append(trigram_hashes(document) if original == n else np.zeros(0, np.uint32))
     sizes = np.array([len(own) for own in trigrams])
     _, columns, counts = np.unique(
         np.concatenate(trigrams), return_inverse=True, return_counts=True

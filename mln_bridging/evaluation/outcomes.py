@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
     is_reachable: bool
     """Whether a gold antecedent was among the candidates."""
     options: Sequence[ScoredCandidate]
-    """The best candidates the chosen and gold ones, the nearest best and the best alone."""
+    """The best candidates, the chosen and gold ones, the nearest best and the best alone."""
     support: Sequence[Support]
     probability: float | None = None
     mention: int | None = None

@@ -163,20 +163,20 @@ def _without_cause(outcome: Outcome, recognizes: bool) -> Outcome:
 
 
 def _report(system: OtherSystem, unmatched: Mapping[str, Sequence[LinkRow]]) -> None:
-    sentences = matching_faults(system.name, system.record, system.recognizes, unmatched)
+    sentences = _matching_faults(system.name, system.record, system.recognizes, unmatched)
     for sentence in sentences:
         _log.warning("%s", sentence)
     if not sentences:
         _log.info("All %d rows of %s matched the corpus.", system.tally["rows"], system.name)
 
 
-def matching_faults(
+def _matching_faults(
     name: str,
     record: Mapping[str, Any],
     recognizes: bool,
-    unmatched: Mapping[str, Sequence[LinkRow]] | None = None,
+    unmatched: Mapping[str, Sequence[LinkRow]],
 ) -> list[str]:
-    """A sentence for each way in which rows failed to match, with examples if they are given."""
+    """A sentence for each way in which rows failed to match, with examples."""
     consequences = {
         _NO_ANAPHOR: f"They are {'false anaphors' if recognizes else 'left out'}. {POSITIONS}",
         _NO_ANTECEDENT: "They count as wrong.",
@@ -186,7 +186,7 @@ def matching_faults(
     sentences = []
     for cause, what in _CAUSES.items():
         if record[cause]:
-            examples = f" ({_examples(unmatched[cause])})" if unmatched else ""
+            examples = f" ({_examples(unmatched[cause])})"
             count = f"{record[cause]:,} of {record['rows']:,} rows"
             sentences.append(
                 f"{name}: {count} {what}{examples}. {consequences.get(cause, '')}".strip()

@@ -7,7 +7,7 @@ from mln_bridging.evaluation.hypotheses.findings import FEW_DOCUMENTS, NEVER_FIR
 from mln_bridging.evaluation.results import Results
 from mln_bridging.evaluation.scores import Figures, headline
 from mln_bridging.evaluation.statistics import MIN_DOCUMENTS, SIGNIFICANCE
-from mln_bridging.report.tables import decimals_for, odds, percent, points, weight, with_interval
+from mln_bridging.report.tables import detectable_odds, odds, percent, points, weight, with_interval
 
 METHOD = f"paired permutation test over documents, with Holm's correction, p < {SIGNIFICANCE}"
 SAMPLE_CAVEAT = "The sample is model-labelled and small: it shows the tool working, and no more."
@@ -134,7 +134,7 @@ def _untested(finding: Figures) -> str:
 
 
 def _sensitivity(finding: Figures) -> str:
-    least = odds(math.exp(min(finding["detectable"], 700)), decimals_for(finding["detectable"]))
+    least = detectable_odds(finding["detectable"])
     return f"this corpus could have shown an odds ratio of {least} or more"
 
 

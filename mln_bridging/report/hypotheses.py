@@ -1,6 +1,5 @@
 """The tables that show what `hypothesis` found."""
 
-import math
 import textwrap
 from collections.abc import Iterator
 
@@ -11,7 +10,7 @@ from mln_bridging.report.tables import (
     Cell,
     Number,
     Table,
-    decimals_for,
+    detectable_odds,
     odds,
     p_value,
     weight,
@@ -120,7 +119,7 @@ def _figures(estimate: Figures) -> Iterator[Cell]:
         yield from with_interval(weight, estimate["weight"], estimate["interval"])
         yield from with_interval(odds, estimate["odds_ratio"], estimate["odds_interval"])
     least = estimate["detectable"]
-    yield _BLANK if least is None else odds(math.exp(min(least, 700)), decimals_for(least))
+    yield _BLANK if least is None else detectable_odds(least)
 
 
 def _remark(estimate: Figures) -> str:

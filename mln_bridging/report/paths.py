@@ -25,8 +25,9 @@ def without_paths(summary: Figures) -> Figures:
 
 
 def results_json(summary: Figures) -> str:
-    text = json.dumps(without_paths(summary), indent=2, ensure_ascii=False) + "\n"
-    paths = {label: path for path, label in _labels(summary).items()}
+    labels = _labels(summary)
+    text = json.dumps(_rewritten(summary, labels, _WITH_PATHS), indent=2, ensure_ascii=False) + "\n"
+    paths = {label: path for path, label in labels.items()}
     if len(paths) > 2:
         with suppress(BridgingError):  # Without it, `rerun` asks where the corpus is.
             write_file(_kept_for(text), json.dumps(paths))

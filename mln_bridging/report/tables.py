@@ -52,9 +52,13 @@ def interval(show: Callable[[float], str], ends: Sequence[float] | None) -> Numb
     return between(*map(show, ends)) if ends else Number("")
 
 
-def decimals_for(width: float) -> int:
+def _decimals_for(width: float) -> int:
     """Enough to show two digits of it."""
     return min(15, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 0
+
+
+def detectable_odds(least_weight: float) -> Number:
+    return odds(math.exp(min(least_weight, 700)), _decimals_for(least_weight))
 
 
 def with_interval(
@@ -65,7 +69,7 @@ def with_interval(
     >>> with_interval(odds, 1.0012, [0.9987, 1.0038])
     ('1.0012', '[0.9987, 1.0038]')
     """
-    decimals = decimals_for(ends[1] - ends[0])
+    decimals = _decimals_for(ends[1] - ends[0])
     return show(value, decimals), between(*(show(end, decimals) for end in ends))
 
 

@@ -252,3 +252,8 @@ def warn_of_missing_layers(
         if lacking and (affected := ", ".join(needing(layer))):
             remedy = _REMEDIES.get(layer, "")
             _log.warning(_MISSING_LAYER, layer, lacking, present.total(), affected, remedy)
+
+
+def are_tested_as_saved(resolvers: Sequence[Resolver[Any]]) -> bool:
+    """Whether some are saved and none needs training, so that there is no use for folds."""
+    return any(each.origin for each in resolvers) and not any(e.needs_training for e in resolvers)

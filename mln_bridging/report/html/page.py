@@ -23,6 +23,7 @@ from mln_bridging.report.ordering import models_by_interest
 from mln_bridging.report.paths import without_paths
 from mln_bridging.report.result_tables import result_tables
 from mln_bridging.report.tables import weight
+from mln_bridging.resolvers.base import are_tested_as_saved
 
 _STYLES = ("page", "figures", "reading")
 # The scripts share one scope, and each may use those before it.
@@ -117,8 +118,7 @@ def _facts(results: Results) -> list[str]:
         links = results.summary["models"][first.name]["links"]
         return [*facts, counted(links, "link"), f"resolved by {first.name}"]
     facts.append(counted((results.test_corpus or results.corpus).anaphors, "anaphor"))
-    resolvers = [run.resolver for run in results.runs]
-    if any(each.origin for each in resolvers) and not any(e.needs_training for e in resolvers):
+    if are_tested_as_saved([run.resolver for run in results.runs]):
         return [*facts, "saved models, tested as they are"]
     if results.test_corpus:
         return [*facts, f"trained on {_corpus_name(results.corpus)}"]
